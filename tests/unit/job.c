@@ -8,7 +8,7 @@
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-static long calls, failing_call, live, launches;
+static long calls, failing_call, live, launches, idle_turns;
 
 static bool fails(void) {
     return ++calls == failing_call;
@@ -78,6 +78,10 @@ cl_int clFinish(cl_command_queue queue) {
     return CL_SUCCESS;
 }
 
+cl_int clFlush(cl_command_queue queue) {
+    return status();
+}
+
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **texts, const size_t *sizes,
                                      cl_int *result) {
     return create(0, result);
@@ -121,6 +125,10 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t *offset,
                               const size_t *global, const size_t *local, WAITS) {
     struct object **args = ((struct object *)kernel)->args;
+    if (!local) { // the head start, whose second argument is a count
+        idle_turns = (long)(uintptr_t)args[1];
+        return status();
+    }
     cl_int result = copy(args[1]->bytes, args[0]->bytes, 24);
     if (event && !result)
         *event = create(0, &result);
@@ -159,6 +167,7 @@ TEST(time_is_the_median_of_the_summed_launches) {
     const struct km_outcome outcome = run(km_builtin_reference, 0);
     assert_int_equal(outcome.error.cause, KM_NO_ERROR);
     assert_true(outcome.microseconds == 30e3);
+    assert_true(idle_turns > 0); // a GPU is kept busy while the runs are queued, and that is not counted
 }
 
 // `make sanitize` finds the host's leaks here too.
