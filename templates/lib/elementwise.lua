@@ -26,6 +26,7 @@ local elementwise = {}
 ---@field width? integer components for each work-item, at most
 ---@field lanes? integer work-items that share a run, at most; a sub-group by default, where the target has those
 ---@field one_dim? boolean a run stays within the output's innermost dimension
+---@field shifts_views? boolean it reads past an operand's place, so no operand may be fetched ahead
 ---@field compute fun(site: Site): Lines, string, DataType statements, then the result and its type
 
 ---The widest vector in which no large tensor needs more than the target's best access.
@@ -114,7 +115,7 @@ function elementwise.launch(program, options)
         run = width * lanes,
         crossing = crossing,
         -- Narrower runs are gathered as fast as memory supplies them.
-        squares = lanes == 1 and width >= 8 and squares.tile(program, output, width) or nil,
+        squares = lanes == 1 and width >= 8 and not options.shifts_views and squares.tile(program, output, width) or nil,
         one_dim = options.one_dim,
         prefers_aligned = target.prefers_aligned,
         fewest_rows = target.is_serial and options.operands and settings.parallel_items or nil,

@@ -110,6 +110,7 @@ function Reduction:finish()
         summary = ("Adds up the parts of %s, always in order."):format(output.name),
         output = output,
         operands = { sums },
+        shifts_views = true,
         width = is_small and program.target.prefers_aligned and 1 or nil,
         compute = function(site)
             local kernel, pack = site.kernel, site.pack

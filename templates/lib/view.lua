@@ -45,6 +45,7 @@ end
 ---@param elements Expr
 ---@return View
 function View:shifted(elements)
+    assert(not self.held, "values that are in registers have no neighbours")
     return text.with(self, { offset = elements + self.offset })
 end
 

@@ -71,6 +71,12 @@ weights("weights_native_atomic", "mb5ic17oc20ih6kh3ph1", "f32", {
     targets = { "intel" },
 })
 weights("weights_view", "mb2ic18oc18iw9kw1", { "f16", strides = { 200, 1, 21 }, offset = 5 }, { targets = ALL })
+-- The launch that adds up the splits also transposes them.
+weights("weights_transposed_parts", "mb4ic32oc32ih8kh1", "f32", {
+    diff_weights = "f32:oihw",
+    params = { splits = 4 },
+    targets = ALL,
+})
 
 local function data(name, shape, input, spec)
     spec.op, spec.shape, spec.diff_dst, spec.diff_src = "conv_bwd_data", shape, input, spec.diff_src or input
