@@ -7,36 +7,52 @@
 // Buffers:  src0  in   f32  8x64x32x32  abcd
 //           src1  in   f32  8x64x32x32  acdb
 //           dst   out  f32  8x64x32x32  abcd
-// Launches: add_mixed  global 131072, local 256
+// Launches: add_mixed  global 65536, local 256
 // Work:     524288 operations
 
 #pragma OPENCL FP_CONTRACT OFF
 
 enum {
     C = 64, H = 32, W = 32,
+    TILE_ROWS = 64, TILE_COLUMNS = 32,
 };
-
-static inline float4 read_src1(const global float *p) {
-    float values[4];
-    #pragma unroll
-    for (int element = 0; element < 4; element++) {
-        values[element] = p[element * C];
-    }
-    return vload4(0, values);
-}
 
 // Each item computes one run of dst, gathering from tensors in other layouts.
 __attribute__((reqd_work_group_size(256, 1, 1)))
 kernel void add_mixed(const global float *restrict src0, const global float *restrict src1,
                       global float *restrict dst) {
-    const int item = get_global_id(0);
-    const int first = item * 4;
-    const int n = first / (H * W / 16 * 1024);
-    const int c = first / 16 % 64;
-    const int hw = first / 1024 % (H * W / 16) * 16 + first % 16;
+    const int thread = get_local_id(0) & 0xff;
+    const int group = get_group_id(0) & 0xff;
+    const int first_n = group / (H * W / TILE_COLUMNS);
+    const int first_hw = group % (H * W / TILE_COLUMNS) * TILE_COLUMNS;
 
-    const float4 a = *(const global float4 *)(src0 + (n * C + c) * H * W + hw);
-    const float4 b = read_src1(src1 + (n * H * W + hw) * C + c);
-    const float4 value = a + b;
-    *(global float4 *)(dst + (n * C + c) * H * W + hw) = value;
+    // A line of a tile holds the columns of one run of dst. Its length sends neighbouring runs to other banks.
+    local float src1_tile[TILE_COLUMNS / 4][260] __attribute__((aligned(16)));
+    #pragma unroll
+    for (int first_number = 0; first_number < TILE_COLUMNS * TILE_ROWS / 4; first_number += 256) {
+        const int number = first_number + thread;
+        const int column = number / (TILE_ROWS / 4);
+        const int row = number % (TILE_ROWS / 4) * 4;
+        const global float *run_at = src1 + (first_n * H * W + first_hw + column) * C + row;
+        const float4 run = *(const global float4 *)run_at;
+        *(local float4 *)&src1_tile[column / 4][column % 4 * TILE_ROWS + row] = run;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    #pragma unroll
+    for (int first_number = 0; first_number < TILE_ROWS * TILE_COLUMNS / 4; first_number += 256) {
+        const int number = first_number + thread;
+        const int row = number / (TILE_COLUMNS / 4);
+        const int column = number % (TILE_COLUMNS / 4) * 4;
+        const int hw = first_hw + column;
+        const float4 src1_run = (float4)(src1_tile[column / 4][row], src1_tile[column / 4][TILE_ROWS + row],
+                                         src1_tile[column / 4][TILE_ROWS * 2 + row],
+                                         src1_tile[column / 4][TILE_ROWS * 3 + row]);
+        const global float *a_at = src0 + (first_n * C + row) * H * W + hw;
+        const float4 a = *(const global float4 *)a_at;
+        const float4 b = src1_run;
+        const float4 value = a + b;
+        global float *dst_at = dst + (first_n * C + row) * H * W + hw;
+        *(global float4 *)dst_at = value;
+    }
 }

@@ -3,12 +3,12 @@
 // To change it, edit convolutions.lua or ops/conv_bwd_weights/variants/tile.lua.
 //
 // Problem:  --conv --dir=BWD_W mb4ic32oc32iw200kw5pw2
-// Variant:  tile for portable, with reduction=atomic splits=10 threads=16 tile_k=16 tile_m=16 tile_n=16
+// Variant:  tile for portable, with reduction=atomic splits=25 threads=16 tile_k=16 tile_m=16 tile_n=16
 // Buffers:  src           in   f32  4x32x200  acb
 //           diff_dst      in   f32  4x32x200  acb
 //           diff_weights  out  f32  32x32x5   acb
 // Launches: atomic_weights_zero_diff_weights  global 1280, local 256
-//           atomic_weights                    global 3200, local 16
+//           atomic_weights                    global 8000, local 16
 // Work:     8192000 operations
 
 #pragma OPENCL FP_CONTRACT OFF
@@ -16,7 +16,7 @@
 enum {
     IC = 32, OC = 32,
     IW = 200, OW = 200, KW = 5, PW = 2,
-    STEPS_PER_SPLIT = 5,
+    STEPS_PER_SPLIT = 2,
     TILE_M = 16, TILE_N = 16, TILE_K = 16,
     TILES_M = 2, TILES_N = 10,
 };
@@ -42,7 +42,7 @@ static inline void add_to_diff_weights(global float *p, float4 value) {
 // Clears diff_weights for the atomic sums.
 __attribute__((reqd_work_group_size(256, 1, 1)))
 kernel void atomic_weights_zero_diff_weights(global float *restrict diff_weights) {
-    const int item = get_global_id(0);
+    const int item = get_global_id(0) & 0x7ff;
     const int first = item * 4;
 
     *(global float4 *)(diff_weights + first) = (float4)0;
@@ -53,7 +53,7 @@ __attribute__((reqd_work_group_size(16, 1, 1)))
 kernel void atomic_weights(const global float *restrict src, const global float *restrict diff_dst,
                            global float *restrict diff_weights) {
     const int thread = get_local_id(0) & 0xf;
-    const int group = get_group_id(0) & 0xff;
+    const int group = get_group_id(0) & 0x1ff;
     const int split = group / (TILES_M * TILES_N);
     const int first_m = group / TILES_N % TILES_M * TILE_M;
     const int first_n = group % TILES_N * TILE_N;
@@ -73,8 +73,8 @@ kernel void atomic_weights(const global float *restrict src, const global float 
             const int step = fetched - 2;
             #pragma unroll
             for (int k = 0; k < TILE_K; k++) {
-                const float4 a0 = a_tiles[step % 2][k][own_m / 4];
-                const float4 b = b_tiles[step % 2][k][own_n / 4];
+                const float4 a0 = a_tiles[step][k][own_m / 4];
+                const float4 b = b_tiles[step][k][own_n / 4];
                 acc[0][0] = fma((float4)a0.s0, b, acc[0][0]);
                 acc[1][0] = fma((float4)a0.s1, b, acc[1][0]);
                 acc[2][0] = fma((float4)a0.s2, b, acc[2][0]);
@@ -85,41 +85,42 @@ kernel void atomic_weights(const global float *restrict src, const global float 
             const int arrived = fetched - 1;
             #pragma unroll
             for (int pass = 0; pass < 4; pass++) {
-                const int row = pass * 4 + thread / 4;
+                const int row = thread / 4;
                 const int run = thread % 4;
-                a_tiles[arrived % 2][row][run] = a_runs[pass];
+                a_tiles[arrived][row + pass * 4][run] = a_runs[pass];
             }
             #pragma unroll
             for (int pass = 0; pass < 4; pass++) {
-                const int row = pass * 4 + thread / 4;
+                const int row = thread / 4;
                 const int run = thread % 4;
-                b_tiles[arrived % 2][row][run] = b_runs[pass];
+                b_tiles[arrived][row + pass * 4][run] = b_runs[pass];
             }
         }
         if (fetched < STEPS_PER_SPLIT) {
             const int first_k = (split * STEPS_PER_SPLIT + fetched) * TILE_K;
             #pragma unroll
             for (int pass = 0; pass < 4; pass++) {
-                const int row = pass * 4 + thread / 4;
+                const int row = thread / 4;
                 const int run = thread % 4;
                 const int m = first_m + run * 4;
                 const int k = first_k + row;
-                const float4 values = *(const global float4 *)(diff_dst + k * OC + m);
+                const global float *from = diff_dst + k * OC + m;
+                const float4 values = *(const global float4 *)(from + pass * OC * 4);
                 a_runs[pass] = values;
             }
             #pragma unroll
             for (int pass = 0; pass < 4; pass++) {
-                const int row = pass * 4 + thread / 4;
+                const int row = thread / 4;
                 const int run = thread % 4;
                 const int n = first_n + run * 4;
                 const int k = first_k + row;
                 const int kw = n / IC;
                 const int ic = n % IC;
-                const int mb = k / OW;
-                const int ow = k % OW;
+                const int mb = (k + pass * 4) / OW;
+                const int ow = (k + pass * 4) % OW;
                 const int iw = ow - PW + kw;
-                const float4 values =
-                    iw >= 0 && iw < IW ? *(const global float4 *)(src + (mb * IW + iw) * IC + ic) : (float4)0;
+                const global float *from = src + (mb * IW + iw) * IC + ic;
+                const float4 values = iw >= 0 && iw < IW ? *(const global float4 *)from : (float4)0;
                 b_runs[pass] = values;
             }
         }

@@ -9,7 +9,7 @@
 //           diff_weights        out      f32  128x1x1x3x3   Abcde16a
 //           diff_weights_parts  scratch       294912 bytes
 // Launches: depthwise_weights                   global 8192, local 16
-//           depthwise_weights_sum_diff_weights  global 18432, local 128
+//           depthwise_weights_sum_diff_weights  global 4608, local 128
 // Work:     7225344 operations
 
 #pragma OPENCL FP_CONTRACT OFF
@@ -100,26 +100,26 @@ __attribute__((reqd_work_group_size(128, 1, 1)))
 kernel void depthwise_weights_sum_diff_weights(global float *restrict diff_weights,
                                                const global float *restrict diff_weights_parts) {
     const int thread = get_local_id(0) & 0x7f;
-    const int group = get_group_id(0) & 0xff;
-    const int first = group * 8;
+    const int group = get_group_id(0) & 0x3f;
+    const int first = group * 32;
     const int member = thread / 8;
-    const int offset = first + thread % 8;
-    local float shares[16][8];
+    const int column = thread % 8;
+    const int offset = first + column * 4;
+    local float4 shares[16][8];
 
-    float share = 0;
+    float4 share = 0;
     #pragma unroll 16
     for (int first_split = 0; first_split < SPLITS; first_split += 16) {
         const int split = first_split + member;
-        share += diff_weights_parts[split * (G / 16) * KH * KW * 16 + offset];
+        share += *(const global float4 *)(diff_weights_parts + split * (G / 16) * KH * KW * 16 + offset);
     }
-    shares[member][thread % 8] = share;
+    shares[member][column] = share;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     if (member == 0) {
-        float sum = 0;
-        for (int i = 0; i < 16; i++) {
-            sum += shares[i][thread % 8];
+        for (int i = 1; i < 16; i++) {
+            share += shares[i][column];
         }
-        diff_weights[offset] = sum;
+        *(global float4 *)(diff_weights + offset) = share;
     }
 }

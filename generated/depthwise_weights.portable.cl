@@ -3,7 +3,7 @@
 // To change it, edit mobilenet.lua or ops/conv_bwd_weights/variants/depthwise.lua.
 //
 // Problem:  --conv --dir=BWD_W g128mb4ic128oc128ih56kh3sh2ph1
-// Variant:  depthwise for portable, with channels=4 reduction=split splits=28 width_block=7
+// Variant:  depthwise for portable, with channels=4 height_block=7 reduction=split splits=28 width_block=1
 // Buffers:  src                 in       f32  4x128x56x56   acdb
 //           diff_dst            in       f32  4x128x28x28   acdb
 //           diff_weights        out      f32  128x1x1x3x3   bcdea
@@ -18,7 +18,8 @@ enum {
     G = 128,
     IH = 56, OH = 28, KH = 3, SH = 2, PH = 1,
     IW = 56, OW = 28, KW = 3, SW = 2, PW = 1,
-    WIDTH_BLOCK = 7, WIDTH_BLOCKS = 4,
+    WIDTH_BLOCK = 1, WIDTH_BLOCKS = 28,
+    HEIGHT_BLOCK = 7,
     SPLITS = 28,
     MEMBERS = 16,
 };
@@ -40,58 +41,31 @@ kernel void depthwise_weights(const global float *restrict src, const global flo
 
     {
         const int piece = split * MEMBERS + member;
-        const int mb = piece / (OH * WIDTH_BLOCKS);
-        const int oh = piece / WIDTH_BLOCKS % OH;
-        const int ow = piece % WIDTH_BLOCKS * WIDTH_BLOCK;
+        const int mb = piece / (WIDTH_BLOCKS * (OH / HEIGHT_BLOCK));
+        const int ow = piece / (OH / HEIGHT_BLOCK) % WIDTH_BLOCKS;
+        const int oh = piece % (OH / HEIGHT_BLOCK) * HEIGHT_BLOCK;
         const global float *dy_at = diff_dst + ((mb * OH + oh) * OW + ow) * G + g;
-        const float4 dy0 = *(const global float4 *)dy_at;
-        const float4 dy1 = *(const global float4 *)(dy_at + G);
-        const float4 dy2 = *(const global float4 *)(dy_at + G * 2);
-        const float4 dy3 = *(const global float4 *)(dy_at + G * 3);
-        const float4 dy4 = *(const global float4 *)(dy_at + G * 4);
-        const float4 dy5 = *(const global float4 *)(dy_at + G * 5);
-        const float4 dy6 = *(const global float4 *)(dy_at + G * 6);
+        float4 dy[HEIGHT_BLOCK][WIDTH_BLOCK];
         #pragma unroll
-        for (int row = 0; row < KH; row++) {
+        for (int level = 0; level < HEIGHT_BLOCK; level++) {
+            dy[level][0] = *(const global float4 *)(dy_at + level * OW * G);
+        }
+        #pragma unroll
+        for (int row = 0; row < KH + (HEIGHT_BLOCK - 1) * SH; row++) {
             const int ih = oh * SH - PH + row;
             const int iw = ow * SW - PW;
             const global float *x_at = src + ((mb * IH + ih) * IW + iw) * G + g;
             const float4 x0 = ih >= 0 && iw >= 0 ? *(const global float4 *)x_at : (float4)0;
-            acc[row * KW] = fma(x0, dy0, acc[row * KW]);
             const float4 x1 = ih >= 0 ? *(const global float4 *)(x_at + G) : (float4)0;
-            acc[row * KW + 1] = fma(x1, dy0, acc[row * KW + 1]);
             const float4 x2 = ih >= 0 ? *(const global float4 *)(x_at + G * 2) : (float4)0;
-            acc[row * KW + 2] = fma(x2, dy0, acc[row * KW + 2]);
-            acc[row * KW] = fma(x2, dy1, acc[row * KW]);
-            const float4 x3 = ih >= 0 ? *(const global float4 *)(x_at + G * 3) : (float4)0;
-            acc[row * KW + 1] = fma(x3, dy1, acc[row * KW + 1]);
-            const float4 x4 = ih >= 0 ? *(const global float4 *)(x_at + G * 4) : (float4)0;
-            acc[row * KW + 2] = fma(x4, dy1, acc[row * KW + 2]);
-            acc[row * KW] = fma(x4, dy2, acc[row * KW]);
-            const float4 x5 = ih >= 0 ? *(const global float4 *)(x_at + G * 5) : (float4)0;
-            acc[row * KW + 1] = fma(x5, dy2, acc[row * KW + 1]);
-            const float4 x6 = ih >= 0 ? *(const global float4 *)(x_at + G * 6) : (float4)0;
-            acc[row * KW + 2] = fma(x6, dy2, acc[row * KW + 2]);
-            acc[row * KW] = fma(x6, dy3, acc[row * KW]);
-            const float4 x7 = ih >= 0 ? *(const global float4 *)(x_at + G * 7) : (float4)0;
-            acc[row * KW + 1] = fma(x7, dy3, acc[row * KW + 1]);
-            const float4 x8 = ih >= 0 ? *(const global float4 *)(x_at + G * 8) : (float4)0;
-            acc[row * KW + 2] = fma(x8, dy3, acc[row * KW + 2]);
-            acc[row * KW] = fma(x8, dy4, acc[row * KW]);
-            const float4 x9 = ih >= 0 ? *(const global float4 *)(x_at + G * 9) : (float4)0;
-            acc[row * KW + 1] = fma(x9, dy4, acc[row * KW + 1]);
-            const float4 x10 = ih >= 0 ? *(const global float4 *)(x_at + G * 10) : (float4)0;
-            acc[row * KW + 2] = fma(x10, dy4, acc[row * KW + 2]);
-            acc[row * KW] = fma(x10, dy5, acc[row * KW]);
-            const float4 x11 = ih >= 0 ? *(const global float4 *)(x_at + G * 11) : (float4)0;
-            acc[row * KW + 1] = fma(x11, dy5, acc[row * KW + 1]);
-            const float4 x12 = ih >= 0 ? *(const global float4 *)(x_at + G * 12) : (float4)0;
-            acc[row * KW + 2] = fma(x12, dy5, acc[row * KW + 2]);
-            acc[row * KW] = fma(x12, dy6, acc[row * KW]);
-            const float4 x13 = ih >= 0 ? *(const global float4 *)(x_at + G * 13) : (float4)0;
-            acc[row * KW + 1] = fma(x13, dy6, acc[row * KW + 1]);
-            const float4 x14 = ih >= 0 ? *(const global float4 *)(x_at + G * 14) : (float4)0;
-            acc[row * KW + 2] = fma(x14, dy6, acc[row * KW + 2]);
+            #pragma unroll
+            for (int level = 0; level < HEIGHT_BLOCK; level++) {
+                const int kh = row - level * SH;
+                if (kh < 0 || kh >= KH) continue;
+                acc[kh * KW] = fma(x0, dy[level][0], acc[kh * KW]);
+                acc[kh * KW + 1] = fma(x1, dy[level][0], acc[kh * KW + 1]);
+                acc[kh * KW + 2] = fma(x2, dy[level][0], acc[kh * KW + 2]);
+            }
         }
     }
 
@@ -117,7 +91,7 @@ kernel void depthwise_weights(const global float *restrict src, const global flo
 __attribute__((reqd_work_group_size(256, 1, 1)))
 kernel void depthwise_weights_sum_diff_weights(global float *restrict diff_weights,
                                                const global float *restrict diff_weights_parts) {
-    const int item = get_global_id(0);
+    const int item = get_global_id(0) & 0x7ff;
     if (item >= KH * KW * G) return;
 
     float sum = 0;

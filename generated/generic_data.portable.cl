@@ -22,7 +22,7 @@ enum {
 __attribute__((reqd_work_group_size(256, 1, 1)))
 kernel void generic_data(const global float *restrict diff_dst, const global float *restrict weights,
                          global float *restrict diff_src) {
-    const int item = get_global_id(0);
+    const int item = get_global_id(0) & 0x7ff;
     if (item >= MB * IH * IW * IC) return;
     const int mb = item / (IH * IW * IC);
     const int c = item % IC;

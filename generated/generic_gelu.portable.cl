@@ -36,7 +36,7 @@ static inline float gelu_erf(float x) {
 __attribute__((reqd_work_group_size(256, 1, 1)))
 kernel void generic_gelu(const global ushort *restrict src0, const global ushort *restrict src1,
                          global float *restrict dst) {
-    const int item = get_global_id(0);
+    const int item = get_global_id(0) & 0x1ff;
     if (item >= N * C * W) return;
     const int n = item / (C * W);
     const int c = item / W % C;

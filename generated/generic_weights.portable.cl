@@ -25,7 +25,7 @@ enum {
 __attribute__((reqd_work_group_size(256, 1, 1)))
 kernel void generic_weights(const global float *restrict src, const global float *restrict diff_dst,
                             global float *restrict diff_weights) {
-    const int item = get_global_id(0);
+    const int item = get_global_id(0) & 0x3ff;
     if (item >= G * OC * IC * KD * KH * KW) return;
     const int g = item / (OC * IC * KD * KH * KW);
     const int oc = item / (IC * KD * KH * KW) % OC;
@@ -58,7 +58,7 @@ kernel void generic_weights(const global float *restrict src, const global float
 // Each work-item sums one channel of diff_dst.
 __attribute__((reqd_work_group_size(16, 1, 1)))
 kernel void generic_weights_bias(const global float *restrict diff_dst, global float *restrict diff_bias) {
-    const int item = get_global_id(0);
+    const int item = get_global_id(0) & 0xf;
     if (item >= G * OC) return;
 
     float sum = 0;

@@ -11,14 +11,14 @@
 //           diff_weights_parts  scratch       12976128 bytes
 //           diff_bias_parts     scratch       22528 bytes
 // Launches: res2_3x3                   global 33792, local 128
-//           res2_3x3_sum_diff_weights  global 147456, local 256
-//           res2_3x3_sum_diff_bias     global 2048, local 256
+//           res2_3x3_sum_diff_weights  global 73728, local 256
+//           res2_3x3_sum_diff_bias     global 512, local 256
 // Work:     7398752256 operations
 
 #pragma OPENCL FP_CONTRACT OFF
 
 enum {
-    IC = 64, OC = 64,
+    MB = 32, IC = 64, OC = 64,
     IH = 56, OH = 56, KH = 3, PH = 1,
     IW = 56, OW = 56, KW = 3, PW = 1,
     SPLITS = 88, STEPS_PER_SPLIT = 36,
@@ -33,6 +33,12 @@ static inline void ptx_wait_until_pending_1(void) {
 // Starts copying 16 bytes to local memory, or zeros where the source does not exist.
 static inline void ptx_copy_async(local uint4 *to, const global void *from, bool exists) {
     __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+            :: "r"((uint)(size_t)to), "l"(from), "r"(exists ? 16 : 0) : "memory");
+}
+
+// Starts copying 16 bytes to local memory, or zeros where the source does not exist, by way of L1.
+static inline void ptx_copy_async_cached(local uint4 *to, const global void *from, bool exists) {
+    __asm__ volatile("cp.async.ca.shared.global [%0], [%1], 16, %2;"
             :: "r"((uint)(size_t)to), "l"(from), "r"(exists ? 16 : 0) : "memory");
 }
 
@@ -115,36 +121,42 @@ kernel void res2_3x3(const global float *restrict src, const global float *restr
         ptx_wait_until_pending_1();
         barrier(CLK_LOCAL_MEM_FENCE);
         if (fetched < steps) {
-            const int first_k = (split * STEPS_PER_SPLIT + fetched) * TILE_K;
+            const int first_k = (split * STEPS_PER_SPLIT + fetched) * (TILE_K / 2);
             #pragma unroll
             for (int pass = 0; pass < 4; pass++) {
-                const int row = pass * 16 % 32 + thread / 8;
-                const int run = pass / 2 * 8 + thread % 8;
+                const int row = thread / 8;
+                const int run = thread % 8;
                 const int m = run * 4;
                 const int k = first_k + row;
-                const int mb = k / (OH * OW);
+                const int image = k / (OH * OW);
                 const int oh = k / OW % OH;
                 const int ow = k % OW;
-                ptx_copy_async(&a_tiles[fetched % 3][run / 8][row][(run % 8) ^ (row % 8)],
-                               diff_dst + (((mb * (OC / 16) + m / 16) * OH + oh) * OW + ow) * 16 + m % 16, true);
+                ptx_copy_async(&a_tiles[fetched % 3][0][row][run ^ (row % 8)] + pass / 2 * 256 + pass * 16 % 32 * 8,
+                               diff_dst + (((image * (OC / 16) + m / 16) * OH + oh) * OW + ow) * 16 + m % 16
+                                   + (pass * 16 % 32 / (TILE_K / 2) * (MB / 2) * (OC / 16) * 16 + pass / 2 * 32) * OH
+                                       * OW,
+                               true);
             }
             #pragma unroll
             for (int pass = 0; pass < 12; pass++) {
-                const int row = pass * 16 % 32 + thread / 8;
-                const int run = pass / 2 * 8 + thread % 8;
+                const int row = thread / 8;
+                const int run = thread % 8;
                 const int n = first_n + run * 4;
                 const int k = first_k + row;
-                const int kh = n / (KW * IC);
-                const int kw = n / IC % KW;
-                const int ic = n % IC;
-                const int mb = k / (OH * OW);
+                const int kh = (n + pass / 2 * 32) / (KW * IC);
+                const int kw = (n + pass / 2 * 32) / IC % KW;
+                const int ic = (n + pass / 2 * 32) % IC;
+                const int image = k / (OH * OW);
                 const int oh = k / OW % OH;
                 const int ow = k % OW;
                 const int ih = oh - PH + kh;
                 const int iw = ow - PW + kw;
                 const bool exists = ih >= 0 && ih < IH && iw >= 0 && iw < IW;
-                ptx_copy_async(&b_tiles[fetched % 3][run / 8][row][(run % 8) ^ (row % 8)],
-                               src + (((mb * (IC / 16) + ic / 16) * IH + ih) * IW + iw) * 16 + ic % 16, exists);
+                ptx_copy_async_cached(
+                        &b_tiles[fetched % 3][0][row][run ^ (row % 8)] + pass / 2 * 256 + pass * 16 % 32 * 8,
+                        src + (((image * (IC / 16) + ic / 16) * IH + ih) * IW + iw) * 16 + ic % 16
+                            + pass * 16 % 32 / (TILE_K / 2) * (MB / 2) * (IC / 16) * IH * IW * 16,
+                        exists);
             }
         }
         ptx_commit_copies();
@@ -225,27 +237,27 @@ __attribute__((reqd_work_group_size(256, 1, 1)))
 kernel void res2_3x3_sum_diff_weights(global float *restrict diff_weights,
                                       const global float *restrict diff_weights_parts) {
     const int thread = get_local_id(0) & 0xff;
-    const int group = get_group_id(0) & 0x3ff;
-    const int first = group * 64;
-    const int member = thread / 64;
-    const int offset = first + thread % 64;
-    local float shares[4][64];
+    const int group = get_group_id(0) & 0x1ff;
+    const int first = group * 128;
+    const int member = thread / 32;
+    const int column = thread % 32;
+    const int offset = first + column * 4;
+    local float4 shares[8][32];
 
-    float share = 0;
+    float4 share = 0;
     #pragma unroll 16
-    for (int first_split = 0; first_split < SPLITS; first_split += 4) {
+    for (int first_split = 0; first_split < SPLITS; first_split += 8) {
         const int split = first_split + member;
-        share += diff_weights_parts[split * OC * KH * KW * IC + offset];
+        share += *(const global float4 *)(diff_weights_parts + split * OC * KH * KW * IC + offset);
     }
-    shares[member][thread % 64] = share;
+    shares[member][column] = share;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     if (member == 0) {
-        float sum = 0;
-        for (int i = 0; i < 4; i++) {
-            sum += shares[i][thread % 64];
+        for (int i = 1; i < 8; i++) {
+            share += shares[i][column];
         }
-        diff_weights[offset] = sum;
+        *(global float4 *)(diff_weights + offset) = share;
     }
 }
 
@@ -253,27 +265,26 @@ kernel void res2_3x3_sum_diff_weights(global float *restrict diff_weights,
 __attribute__((reqd_work_group_size(256, 1, 1)))
 kernel void res2_3x3_sum_diff_bias(global float *restrict diff_bias, const global float *restrict diff_bias_parts) {
     const int thread = get_local_id(0) & 0xff;
-    const int group = get_group_id(0) & 0x7;
-    const int first = group * 8;
+    const int group = get_group_id(0) & 0x1;
+    const int first = group * 32;
     const int member = thread / 8;
-    const int offset = first + thread % 8;
-    local float shares[32][8];
+    const int column = thread % 8;
+    const int offset = first + column * 4;
+    local float4 shares[32][8];
 
-    float share = 0;
+    float4 share = 0;
     #pragma unroll 16
     for (int first_split = 0; first_split < SPLITS; first_split += 32) {
         const int split = first_split + member;
-        if (split >= SPLITS) continue;
-        share += diff_bias_parts[split * OC + offset];
+        share += split < SPLITS ? *(const global float4 *)(diff_bias_parts + split * OC + offset) : (float4)0;
     }
-    shares[member][thread % 8] = share;
+    shares[member][column] = share;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     if (member == 0) {
-        float sum = 0;
-        for (int i = 0; i < 32; i++) {
-            sum += shares[i][thread % 8];
+        for (int i = 1; i < 32; i++) {
+            share += shares[i][column];
         }
-        diff_bias[offset] = sum;
+        *(global float4 *)(diff_bias + offset) = share;
     }
 }

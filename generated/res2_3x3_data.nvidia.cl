@@ -122,9 +122,9 @@ kernel void res2_3x3_data(const global uchar *restrict diff_dst, const global ch
             const int first_k = fetched * TILE_K;
             #pragma unroll
             for (int pass = 0; pass < 4; pass++) {
-                const int row = pass * 16 + thread / 8;
+                const int row = thread / 8;
                 const int run = thread % 8;
-                const int n = row / 32 * 32 + row % 8 / 2 * 8 + row / 8 % 4 * 2 + row % 2;
+                const int n = row % 8 / 2 * 8 + row / 8 * 2 + row % 2;
                 const int k = first_k + run * 16;
                 const int reach_h = k / (REACH_W * OC);
                 const int reach_w = k / OC % REACH_W;
@@ -132,8 +132,10 @@ kernel void res2_3x3_data(const global uchar *restrict diff_dst, const global ch
                 const int kh = PH - reach_h + 1;
                 const int kw = PW - reach_w + 1;
                 const bool exists = k < REACH_H * REACH_W * OC;
-                ptx_copy_async(&b_tiles[fetched % 2][row][run ^ (row % 8)],
-                               weights + ((n * KH + kh) * KW + kw) * OC + channel, exists);
+                ptx_copy_async(&b_tiles[fetched % 2][row][run ^ (row % 8)] + pass * 128,
+                               weights + ((n * KH + kh) * KW + kw) * OC + channel
+                                   + (pass / 2 * 32 + pass * 2 % 4 * 2) * KH * KW * OC,
+                               exists);
             }
         }
         ptx_commit_copies();

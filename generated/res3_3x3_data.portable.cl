@@ -3,11 +3,11 @@
 // To change it, edit resnet50.lua or ops/conv_bwd_data/variants/tile.lua.
 //
 // Problem:  --conv --dir=BWD_D --dt=u8:s8:u8 mb8ic128oc128ih28kh3ph1
-// Variant:  tile for portable, with threads=128 tile_k=16 tile_m=128 tile_n=64
+// Variant:  tile for portable, with threads=64 tile_k=16 tile_m=64 tile_n=64
 // Buffers:  diff_dst  in   u8  8x128x28x28  acdb
 //           weights   in   s8  128x128x3x3  bcda
 //           diff_src  out  u8  8x128x28x28  acdb
-// Launches: res3_3x3_data  global 12544, local 128
+// Launches: res3_3x3_data  global 12544, local 64
 // Work:     1849688064 operations
 
 #pragma OPENCL FP_CONTRACT OFF
@@ -16,16 +16,16 @@ enum {
     IC = 128, OC = 128,
     IH = 28, OH = 28, KH = 3, PH = 1,
     IW = 28, OW = 28, KW = 3, PW = 1,
-    TILE_M = 128, TILE_N = 64, TILE_K = 16,
+    TILE_M = 64, TILE_N = 64, TILE_K = 16,
     TILES_N = 2, STEPS = 72,
 };
 
 // Each work-group computes a tile of pixels by channels, within one stride phase.
-__attribute__((reqd_work_group_size(128, 1, 1)))
+__attribute__((reqd_work_group_size(64, 1, 1)))
 kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global char *restrict weights,
                           global uchar *restrict diff_src) {
-    const int thread = get_local_id(0) & 0x7f;
-    const int group = get_group_id(0) & 0x7f;
+    const int thread = get_local_id(0) & 0x3f;
+    const int group = get_group_id(0) & 0xff;
     const int first_m = group / TILES_N * TILE_M;
     const int first_n = group % TILES_N * TILE_N;
 
@@ -35,7 +35,7 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
     const int own_m = thread / 8 * 4;
     const int own_n = thread % 8 * 4;
     uchar4 a_runs[4];
-    char4 b_runs[2];
+    char4 b_runs[4];
 
     // A tile is fetched into registers, deposited in local memory one turn later, and multiplied the turn after.
     for (int fetched = 0; fetched < STEPS + 2; fetched++) {
@@ -45,7 +45,7 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
             #pragma unroll
             for (int k = 0; k < TILE_K; k++) {
                 const int4 a0 = a_tiles[step % 2][k][own_m / 4];
-                const int4 a1 = a_tiles[step % 2][k][own_m / 4 + 16];
+                const int4 a1 = a_tiles[step % 2][k][own_m / 4 + 8];
                 #pragma unroll
                 for (int j = 0; j < 2; j++) {
                     const int4 b = b_tiles[step % 2][k][own_n / 4 + j * 8];
@@ -64,54 +64,55 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
             const int arrived = fetched - 1;
             #pragma unroll
             for (int pass = 0; pass < 4; pass++) {
-                const int row = pass * 32 + thread / 4;
+                const int row = thread / 4;
                 const int run = thread % 4;
                 const int4 values = convert_int4(a_runs[pass]);
-                ((local int *)a_tiles[arrived % 2][run * 4])[row] = values.s0;
-                ((local int *)a_tiles[arrived % 2][run * 4 + 1])[row] = values.s1;
-                ((local int *)a_tiles[arrived % 2][run * 4 + 2])[row] = values.s2;
-                ((local int *)a_tiles[arrived % 2][run * 4 + 3])[row] = values.s3;
+                ((local int *)a_tiles[arrived % 2][run * 4])[row + pass * 16] = values.s0;
+                ((local int *)a_tiles[arrived % 2][run * 4 + 1])[row + pass * 16] = values.s1;
+                ((local int *)a_tiles[arrived % 2][run * 4 + 2])[row + pass * 16] = values.s2;
+                ((local int *)a_tiles[arrived % 2][run * 4 + 3])[row + pass * 16] = values.s3;
             }
             #pragma unroll
-            for (int pass = 0; pass < 2; pass++) {
-                const int row = pass * 32 + thread / 4;
+            for (int pass = 0; pass < 4; pass++) {
+                const int row = thread / 4;
                 const int run = thread % 4;
                 const int4 values = convert_int4(b_runs[pass]);
-                ((local int *)b_tiles[arrived % 2][run * 4])[row] = values.s0;
-                ((local int *)b_tiles[arrived % 2][run * 4 + 1])[row] = values.s1;
-                ((local int *)b_tiles[arrived % 2][run * 4 + 2])[row] = values.s2;
-                ((local int *)b_tiles[arrived % 2][run * 4 + 3])[row] = values.s3;
+                ((local int *)b_tiles[arrived % 2][run * 4])[row + pass * 16] = values.s0;
+                ((local int *)b_tiles[arrived % 2][run * 4 + 1])[row + pass * 16] = values.s1;
+                ((local int *)b_tiles[arrived % 2][run * 4 + 2])[row + pass * 16] = values.s2;
+                ((local int *)b_tiles[arrived % 2][run * 4 + 3])[row + pass * 16] = values.s3;
             }
         }
         if (fetched < STEPS) {
             const int first_k = fetched * TILE_K;
             #pragma unroll
             for (int pass = 0; pass < 4; pass++) {
-                const int row = pass * 32 + thread / 4;
+                const int row = thread / 4;
                 const int run = thread % 4;
                 const int m = first_m + row;
                 const int k = first_k + run * 4;
-                const int mb = m / (IH * IW);
-                const int place_h = m / IW % IH;
-                const int place_w = m % IW;
+                const int mb = (m + pass * 16) / (IH * IW);
+                const int place_h = (m + pass * 16) / IW % IH;
+                const int place_w = (m + pass * 16) % IW;
                 const int tap = k / OC;
                 const int oc = k % OC;
                 const int tap_h = tap / KW;
                 const int tap_w = tap % KW;
                 const int oh = place_h + PH - tap_h;
                 const int ow = place_w + PW - tap_w;
-                const global uchar *values_at = diff_dst + ((mb * OH + oh) * OW + ow) * OC + oc;
+                const global uchar *from = diff_dst + ((mb * OH + oh) * OW + ow) * OC + oc;
                 const uchar4 values =
-                    oh >= 0 && oh < OH && ow >= 0 && ow < OW ? *(const global uchar4 *)values_at : (uchar4)0;
+                    as_uchar4(oh >= 0 && oh < OH && ow >= 0 && ow < OW ? *(const global uint *)from : (uint)0);
                 a_runs[pass] = values;
             }
             #pragma unroll
-            for (int pass = 0; pass < 2; pass++) {
-                const int row = pass * 32 + thread / 4;
+            for (int pass = 0; pass < 4; pass++) {
+                const int row = thread / 4;
                 const int run = thread % 4;
                 const int n = first_n + row;
                 const int k = first_k + run * 4;
-                const char4 values = *(const global char4 *)(weights + n * KH * KW * OC + k);
+                const global char *from = weights + n * KH * KW * OC + k;
+                const char4 values = as_char4(*(const global uint *)(from + pass * KH * KW * OC * 16));
                 b_runs[pass] = values;
             }
         }
@@ -121,9 +122,9 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
     for (int i = 0; i < 8; i++) {
         #pragma unroll
         for (int j = 0; j < 2; j++) {
-            const int m = first_m + own_m + i / 4 * 64 + i % 4;
+            const int m = first_m + own_m + i / 4 * 32 + i % 4;
             const int n = first_n + own_n + j * 32;
-            *(global uchar4 *)(diff_src + m * IC + n) = convert_uchar4_sat(acc[i][j]);
+            *(global uint *)(diff_src + m * IC + n) = as_uint(convert_uchar4_sat(acc[i][j]));
         }
     }
 }

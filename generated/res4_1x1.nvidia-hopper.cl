@@ -3,12 +3,12 @@
 // To change it, edit resnet50.lua or ops/conv_bwd_weights/variants/tile.lua.
 //
 // Problem:  --conv --dir=BWD_W mb16ic1024oc256ih14kh1
-// Variant:  tile for nvidia-hopper, with reduction=split splits=8 threads=128 tile_k=32 tile_m=64 tile_n=128
+// Variant:  tile for nvidia-hopper, with reduction=split splits=7 threads=256 tile_k=64 tile_m=128 tile_n=128
 // Buffers:  src                 in       f32  16x1024x14x14  acdb
 //           diff_dst            in       f32  16x256x14x14   acdb
 //           diff_weights        out      f32  256x1024x1x1   acdb
-//           diff_weights_parts  scratch       8388608 bytes
-// Launches: res4_1x1                   global 32768, local 128
+//           diff_weights_parts  scratch       7340032 bytes
+// Launches: res4_1x1                   global 28672, local 256
 //           res4_1x1_sum_diff_weights  global 65536, local 256
 // Work:     1644167168 operations
 
@@ -16,14 +16,20 @@
 
 enum {
     IC = 1024, OC = 256,
-    SPLITS = 8, STEPS_PER_SPLIT = 13,
-    TILE_M = 64, TILE_N = 128, TILE_K = 32,
-    TILES_M = 4, TILES_N = 8, STEPS = 98,
+    SPLITS = 7, STEPS_PER_SPLIT = 7,
+    TILE_M = 128, TILE_N = 128, TILE_K = 64,
+    TILES_M = 2, TILES_N = 8,
 };
 
 // The driver compiles for plain sm_90, which lacks wgmma, unless the PTX itself says otherwise.
 static inline void ptx_use_hopper(void) {
     __asm__ volatile(".target sm_90a");
+}
+
+// Shows the compiler that a whole warp has this value, so that descriptors are computed once for the warp.
+static inline int ptx_uniform(int value) {
+    __asm__ volatile("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(value));
+    return value;
 }
 
 static inline void ptx_begin_products(void) {
@@ -34,9 +40,9 @@ static inline void ptx_begin_products(void) {
 static inline void ptx_wgmma_bf16_bf16(float *c, const local void *a, uint a_run, const local void *b, uint b_run,
                                        bool adds) {
     // A descriptor has the swizzle, the strides and the address, all in 16-byte runs. The swizzle goes by the address.
-    const ulong a_descriptor = 0x4000004001000000UL | (uint)((uint)(size_t)a / 16 % 0x4000 + a_run);
-    const ulong b_descriptor = 0x4000004001000000UL | (uint)((uint)(size_t)b / 16 % 0x4000 + b_run);
-    __asm__ volatile("{ .reg .pred adds; setp.ne.b32 adds, %66, 0;"
+    const ulong a_descriptor = 0x4000004002000000UL | (uint)((uint)(size_t)a / 16 % 0x4000 + a_run);
+    const ulong b_descriptor = 0x4000004002000000UL | (uint)((uint)(size_t)b / 16 % 0x4000 + b_run);
+    __asm__ volatile("{ .reg .pred adds; setp.ne.b32 adds, %65, 0;"
             "wgmma.mma_async.sync.aligned.m64n128k16.f32.bf16.bf16 {"
             "%0, %1, %2, %3, %4, %5, %6, %7,"
             "%8, %9, %10, %11, %12, %13, %14, %15,"
@@ -46,7 +52,7 @@ static inline void ptx_wgmma_bf16_bf16(float *c, const local void *a, uint a_run
             "%40, %41, %42, %43, %44, %45, %46, %47,"
             "%48, %49, %50, %51, %52, %53, %54, %55,"
             "%56, %57, %58, %59, %60, %61, %62, %63"
-            "}, %64, %65, adds, 1, 1, 1, 1; }"
+            "}, %66, %64, adds, 1, 1, 1, 1; }"
             : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3]), "+f"(c[4]), "+f"(c[5]), "+f"(c[6]), "+f"(c[7]),
             "+f"(c[8]), "+f"(c[9]), "+f"(c[10]), "+f"(c[11]), "+f"(c[12]), "+f"(c[13]), "+f"(c[14]), "+f"(c[15]),
             "+f"(c[16]), "+f"(c[17]), "+f"(c[18]), "+f"(c[19]), "+f"(c[20]), "+f"(c[21]), "+f"(c[22]), "+f"(c[23]),
@@ -55,7 +61,7 @@ static inline void ptx_wgmma_bf16_bf16(float *c, const local void *a, uint a_run
             "+f"(c[40]), "+f"(c[41]), "+f"(c[42]), "+f"(c[43]), "+f"(c[44]), "+f"(c[45]), "+f"(c[46]), "+f"(c[47]),
             "+f"(c[48]), "+f"(c[49]), "+f"(c[50]), "+f"(c[51]), "+f"(c[52]), "+f"(c[53]), "+f"(c[54]), "+f"(c[55]),
             "+f"(c[56]), "+f"(c[57]), "+f"(c[58]), "+f"(c[59]), "+f"(c[60]), "+f"(c[61]), "+f"(c[62]), "+f"(c[63])
-            : "l"(a_descriptor), "l"(b_descriptor), "r"((int)adds));
+            : "l"(b_descriptor), "r"((int)adds), "l"(a_descriptor));
 }
 
 static inline void ptx_commit_products(void) {
@@ -80,109 +86,115 @@ static inline void ptx_wait_for_products_0(void) {
     __asm__ volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
 }
 
-// Keeps the compiler from reading a sum before the wait for it.
+// Keeps the compiler from moving a use of a sum in among the products.
 static inline void ptx_pin_float(float *sum) {
     __asm__ volatile("" : "+f"(*sum) :: "memory");
 }
 
 // Each work-group sums a tile of output channels by taps and input channels over its pixels.
-__attribute__((reqd_work_group_size(128, 1, 1)))
+__attribute__((reqd_work_group_size(256, 1, 1)))
 kernel void res4_1x1(const global float *restrict src, const global float *restrict diff_dst,
                      global float *restrict diff_weights_parts) {
-    const int thread = get_local_id(0) & 0x7f;
-    const int group = get_group_id(0) & 0xff;
+    const int thread = get_local_id(0) & 0xff;
+    const int group = get_group_id(0) & 0x7f;
     const int split = group / (TILES_M * TILES_N);
     const int first_m = group / TILES_N % TILES_M * TILE_M;
     const int first_n = group % TILES_N * TILE_N;
-    const int steps = min(STEPS_PER_SPLIT, STEPS - split * STEPS_PER_SPLIT);
 
     ptx_use_hopper();
-    local uint4 a_tiles[2][3][32][8] __attribute__((aligned(1024)));
-    local uint4 b_tiles[2][3][2][32][8] __attribute__((aligned(1024)));
+    local uint4 a_tiles[2][3][2][64][8] __attribute__((aligned(1024)));
+    local uint4 b_tiles[2][3][2][64][8] __attribute__((aligned(1024)));
     float acc[1][16][4] = {{{0}}};
     // Tensor cores truncate as they add, so each step starts from zero and joins the sums by ordinary additions.
     float step_sums[1][16][4] = {{{0}}};
     const int lane = thread % 32;
-    const int warp_m = thread / 32 * 16;
-    float4 a_runs[4];
+    const int warp_group = ptx_uniform(thread / 128);
+    const int group_m = warp_group * 64;
+    const int warp_m = group_m + thread / 32 % 4 * 16;
+    float4 a_runs[8];
     float4 b_runs[8];
 
     // A tile is fetched into registers, deposited in local memory one turn later, and multiplied the turn after.
-    for (int fetched = 0; fetched < steps + 2; fetched++) {
+    for (int fetched = 0; fetched < STEPS_PER_SPLIT + 2; fetched++) {
         barrier(CLK_LOCAL_MEM_FENCE);
         if (fetched >= 2) {
             const int step = fetched - 2;
             ptx_begin_products();
             // Products of planes, smallest first. Those left out are below the precision of f32.
             #pragma unroll
-            for (int slice = 0; slice < 2; slice++) {
-                ptx_wgmma_bf16_bf16(step_sums[0][0], a_tiles, step % 2 * 768 + slice * 128, b_tiles,
-                                    step % 2 * 1536 + slice * 128 + 1024, slice > 0);
+            for (int slice = 0; slice < 4; slice++) {
+                ptx_wgmma_bf16_bf16(step_sums[0][0], a_tiles, step % 2 * 3072 + group_m / 64 * 512 + slice * 128,
+                                    b_tiles, step % 2 * 3072 + slice * 128 + 2048, slice > 0);
             }
             #pragma unroll
-            for (int slice = 0; slice < 2; slice++) {
-                ptx_wgmma_bf16_bf16(step_sums[0][0], a_tiles, step % 2 * 768 + slice * 128 + 256, b_tiles,
-                                    step % 2 * 1536 + slice * 128 + 512, true);
+            for (int slice = 0; slice < 4; slice++) {
+                ptx_wgmma_bf16_bf16(step_sums[0][0], a_tiles, step % 2 * 3072 + group_m / 64 * 512 + slice * 128 + 1024,
+                                    b_tiles, step % 2 * 3072 + slice * 128 + 1024, true);
             }
             #pragma unroll
-            for (int slice = 0; slice < 2; slice++) {
-                ptx_wgmma_bf16_bf16(step_sums[0][0], a_tiles, step % 2 * 768 + slice * 128 + 512, b_tiles,
-                                    step % 2 * 1536 + slice * 128, true);
+            for (int slice = 0; slice < 4; slice++) {
+                ptx_wgmma_bf16_bf16(step_sums[0][0], a_tiles, step % 2 * 3072 + group_m / 64 * 512 + slice * 128 + 2048,
+                                    b_tiles, step % 2 * 3072 + slice * 128, true);
             }
             #pragma unroll
-            for (int slice = 0; slice < 2; slice++) {
-                ptx_wgmma_bf16_bf16(step_sums[0][0], a_tiles, step % 2 * 768 + slice * 128, b_tiles,
-                                    step % 2 * 1536 + slice * 128 + 512, true);
+            for (int slice = 0; slice < 4; slice++) {
+                ptx_wgmma_bf16_bf16(step_sums[0][0], a_tiles, step % 2 * 3072 + group_m / 64 * 512 + slice * 128,
+                                    b_tiles, step % 2 * 3072 + slice * 128 + 1024, true);
             }
             #pragma unroll
-            for (int slice = 0; slice < 2; slice++) {
-                ptx_wgmma_bf16_bf16(step_sums[0][0], a_tiles, step % 2 * 768 + slice * 128 + 256, b_tiles,
-                                    step % 2 * 1536 + slice * 128, true);
+            for (int slice = 0; slice < 4; slice++) {
+                ptx_wgmma_bf16_bf16(step_sums[0][0], a_tiles, step % 2 * 3072 + group_m / 64 * 512 + slice * 128 + 1024,
+                                    b_tiles, step % 2 * 3072 + slice * 128, true);
             }
             #pragma unroll
-            for (int slice = 0; slice < 2; slice++) {
-                ptx_wgmma_bf16_bf16(step_sums[0][0], a_tiles, step % 2 * 768 + slice * 128, b_tiles,
-                                    step % 2 * 1536 + slice * 128, true);
+            for (int slice = 0; slice < 4; slice++) {
+                ptx_wgmma_bf16_bf16(step_sums[0][0], a_tiles, step % 2 * 3072 + group_m / 64 * 512 + slice * 128,
+                                    b_tiles, step % 2 * 3072 + slice * 128, true);
             }
             ptx_commit_products();
         }
-        if (fetched >= 1 && fetched < steps + 1) {
+        if (fetched >= 1 && fetched < STEPS_PER_SPLIT + 1) {
             const int arrived = fetched - 1;
             #pragma unroll
-            for (int pass = 0; pass < 4; pass++) {
-                const int row = pass * 8 + thread / 16;
+            for (int pass = 0; pass < 8; pass++) {
+                const int row = thread / 16;
                 const int run = thread % 16;
-                cut_into_planes((local uint2 *)&a_tiles[arrived % 2][0][row][(run / 2) ^ (row % 8)] + run % 2, 512,
-                                a_runs[pass]);
+                cut_into_planes((local uint2 *)(&a_tiles[arrived % 2][0][0][row][(run / 2) ^ (row % 8)] + pass / 4 * 512
+                                                + pass * 16 % 64 * 8)
+                                    + run % 2,
+                                2048, a_runs[pass]);
             }
             #pragma unroll
             for (int pass = 0; pass < 8; pass++) {
-                const int row = pass * 8 % 32 + thread / 16;
-                const int run = pass / 4 * 16 + thread % 16;
-                cut_into_planes((local uint2 *)&b_tiles[arrived % 2][0][run / 16][row][(run / 2 % 8) ^ (row % 8)]
+                const int row = thread / 16;
+                const int run = thread % 16;
+                cut_into_planes((local uint2 *)(&b_tiles[arrived % 2][0][0][row][(run / 2) ^ (row % 8)] + pass / 4 * 512
+                                                + pass * 16 % 64 * 8)
                                     + run % 2,
-                                1024, b_runs[pass]);
+                                2048, b_runs[pass]);
             }
         }
         ptx_show_tiles_to_tensor_cores();
-        if (fetched < steps) {
+        if (fetched < STEPS_PER_SPLIT) {
             const int first_k = (split * STEPS_PER_SPLIT + fetched) * TILE_K;
             #pragma unroll
-            for (int pass = 0; pass < 4; pass++) {
-                const int row = pass * 8 + thread / 16;
+            for (int pass = 0; pass < 8; pass++) {
+                const int row = thread / 16;
                 const int run = thread % 16;
                 const int m = first_m + run * 4;
                 const int k = first_k + row;
-                const float4 values = *(const global float4 *)(diff_dst + k * OC + m);
+                const global float *from = diff_dst + k * OC + m;
+                const float4 values = *(const global float4 *)(from + pass * 16 % 64 * OC + pass / 4 * 64);
                 a_runs[pass] = values;
             }
             #pragma unroll
             for (int pass = 0; pass < 8; pass++) {
-                const int row = pass * 8 % 32 + thread / 16;
-                const int run = pass / 4 * 16 + thread % 16;
+                const int row = thread / 16;
+                const int run = thread % 16;
                 const int n = first_n + run * 4;
                 const int k = first_k + row;
-                const float4 values = *(const global float4 *)(src + k * IC + n);
+                const global float *from = src + k * IC + n;
+                const float4 values = *(const global float4 *)(from + pass * 16 % 64 * IC + pass / 4 * 64);
                 b_runs[pass] = values;
             }
         }
@@ -211,7 +223,7 @@ kernel void res4_1x1(const global float *restrict src, const global float *restr
 __attribute__((reqd_work_group_size(256, 1, 1)))
 kernel void res4_1x1_sum_diff_weights(global float *restrict diff_weights,
                                       const global float *restrict diff_weights_parts) {
-    const int item = get_global_id(0);
+    const int item = get_global_id(0) & 0xffff;
     const int first = item * 4;
 
     float4 sum = 0;

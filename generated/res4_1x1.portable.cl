@@ -3,12 +3,12 @@
 // To change it, edit resnet50.lua or ops/conv_bwd_weights/variants/tile.lua.
 //
 // Problem:  --conv --dir=BWD_W mb16ic1024oc256ih14kh1
-// Variant:  tile for portable, with reduction=split splits=16 threads=128 tile_k=16 tile_m=128 tile_n=64
-// Buffers:  src                 in       f32  16x1024x14x14   acdb
-//           diff_dst            in       f32  16x256x14x14    acdb
-//           diff_weights        out      f32  256x1024x1x1    acdb
-//           diff_weights_parts  scratch       16777216 bytes
-// Launches: res4_1x1                   global 65536, local 128
+// Variant:  tile for portable, with reduction=split splits=8 threads=256 tile_k=16 tile_m=128 tile_n=128
+// Buffers:  src                 in       f32  16x1024x14x14  acdb
+//           diff_dst            in       f32  16x256x14x14   acdb
+//           diff_weights        out      f32  256x1024x1x1   acdb
+//           diff_weights_parts  scratch       8388608 bytes
+// Launches: res4_1x1                   global 32768, local 256
 //           res4_1x1_sum_diff_weights  global 65536, local 256
 // Work:     1644167168 operations
 
@@ -16,17 +16,17 @@
 
 enum {
     IC = 1024, OC = 256,
-    SPLITS = 16, STEPS_PER_SPLIT = 13,
-    TILE_M = 128, TILE_N = 64, TILE_K = 16,
-    TILES_M = 2, TILES_N = 16, STEPS = 196,
+    SPLITS = 8, STEPS_PER_SPLIT = 25,
+    TILE_M = 128, TILE_N = 128, TILE_K = 16,
+    TILES_M = 2, TILES_N = 8, STEPS = 196,
 };
 
 // Each work-group sums a tile of output channels by taps and input channels over its pixels.
-__attribute__((reqd_work_group_size(128, 1, 1)))
+__attribute__((reqd_work_group_size(256, 1, 1)))
 kernel void res4_1x1(const global float *restrict src, const global float *restrict diff_dst,
                      global float *restrict diff_weights_parts) {
-    const int thread = get_local_id(0) & 0x7f;
-    const int group = get_group_id(0) & 0x1ff;
+    const int thread = get_local_id(0) & 0xff;
+    const int group = get_group_id(0) & 0x7f;
     const int split = group / (TILES_M * TILES_N);
     const int first_m = group / TILES_N % TILES_M * TILE_M;
     const int first_n = group % TILES_N * TILE_N;
@@ -35,9 +35,9 @@ kernel void res4_1x1(const global float *restrict src, const global float *restr
     local float4 a_tiles[2][TILE_K][TILE_M / 4];
     local float4 b_tiles[2][TILE_K][TILE_N / 4];
     float4 acc[8][2] = {{0}};
-    const int own_m = thread / 8 * 4;
-    const int own_n = thread % 8 * 4;
-    float4 a_runs[4];
+    const int own_m = thread / 16 * 4;
+    const int own_n = thread % 16 * 4;
+    float4 a_runs[2];
     float4 b_runs[2];
 
     // A tile is fetched into registers, deposited in local memory one turn later, and multiplied the turn after.
@@ -51,7 +51,7 @@ kernel void res4_1x1(const global float *restrict src, const global float *restr
                 const float4 a1 = a_tiles[step % 2][k][own_m / 4 + 16];
                 #pragma unroll
                 for (int j = 0; j < 2; j++) {
-                    const float4 b = b_tiles[step % 2][k][own_n / 4 + j * 8];
+                    const float4 b = b_tiles[step % 2][k][own_n / 4 + j * 16];
                     acc[0][j] = fma((float4)a0.s0, b, acc[0][j]);
                     acc[1][j] = fma((float4)a0.s1, b, acc[1][j]);
                     acc[2][j] = fma((float4)a0.s2, b, acc[2][j]);
@@ -66,36 +66,38 @@ kernel void res4_1x1(const global float *restrict src, const global float *restr
         if (fetched >= 1 && fetched < steps + 1) {
             const int arrived = fetched - 1;
             #pragma unroll
-            for (int pass = 0; pass < 4; pass++) {
-                const int row = thread / 8;
-                const int run = pass * 8 + thread % 8;
-                a_tiles[arrived % 2][row][run] = a_runs[pass];
+            for (int pass = 0; pass < 2; pass++) {
+                const int row = thread / 8 % 16;
+                const int run = thread / 128 * 8 + thread % 8;
+                a_tiles[arrived % 2][row][run + pass * 16] = a_runs[pass];
             }
             #pragma unroll
             for (int pass = 0; pass < 2; pass++) {
-                const int row = thread / 8;
-                const int run = pass * 8 + thread % 8;
-                b_tiles[arrived % 2][row][run] = b_runs[pass];
+                const int row = thread / 8 % 16;
+                const int run = thread / 128 * 8 + thread % 8;
+                b_tiles[arrived % 2][row][run + pass * 16] = b_runs[pass];
             }
         }
         if (fetched < steps) {
             const int first_k = (split * STEPS_PER_SPLIT + fetched) * TILE_K;
             #pragma unroll
-            for (int pass = 0; pass < 4; pass++) {
-                const int row = thread / 8;
-                const int run = pass * 8 + thread % 8;
+            for (int pass = 0; pass < 2; pass++) {
+                const int row = thread / 8 % 16;
+                const int run = thread / 128 * 8 + thread % 8;
                 const int m = first_m + run * 4;
                 const int k = first_k + row;
-                const float4 values = *(const global float4 *)(diff_dst + k * OC + m);
+                const global float *from = diff_dst + k * OC + m;
+                const float4 values = *(const global float4 *)(from + pass * 64);
                 a_runs[pass] = values;
             }
             #pragma unroll
             for (int pass = 0; pass < 2; pass++) {
-                const int row = thread / 8;
-                const int run = pass * 8 + thread % 8;
+                const int row = thread / 8 % 16;
+                const int run = thread / 128 * 8 + thread % 8;
                 const int n = first_n + run * 4;
                 const int k = first_k + row;
-                const float4 values = *(const global float4 *)(src + k * IC + n);
+                const global float *from = src + k * IC + n;
+                const float4 values = *(const global float4 *)(from + pass * 64);
                 b_runs[pass] = values;
             }
         }
@@ -106,7 +108,7 @@ kernel void res4_1x1(const global float *restrict src, const global float *restr
         #pragma unroll
         for (int j = 0; j < 2; j++) {
             const int m = first_m + own_m + i / 4 * 64 + i % 4;
-            const int n = first_n + own_n + j * 32;
+            const int n = first_n + own_n + j * 64;
             *(global float4 *)(diff_weights_parts + (split * OC + m) * IC + n) = acc[i][j];
         }
     }
@@ -116,11 +118,10 @@ kernel void res4_1x1(const global float *restrict src, const global float *restr
 __attribute__((reqd_work_group_size(256, 1, 1)))
 kernel void res4_1x1_sum_diff_weights(global float *restrict diff_weights,
                                       const global float *restrict diff_weights_parts) {
-    const int item = get_global_id(0);
+    const int item = get_global_id(0) & 0xffff;
     const int first = item * 4;
 
     float4 sum = 0;
-    #pragma unroll 8
     for (int split = 0; split < SPLITS; split++) {
         const float4 part = *(const global float4 *)(diff_weights_parts + split * OC * IC + first);
         sum += part;

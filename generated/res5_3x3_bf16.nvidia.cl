@@ -109,33 +109,37 @@ kernel void res5_3x3_bf16(const global ushort *restrict src, const global ushort
         ptx_wait_until_pending_1();
         barrier(CLK_LOCAL_MEM_FENCE);
         if (fetched < STEPS) {
-            const int first_k = fetched * TILE_K;
+            const int first_k = fetched * (TILE_K / 8);
             #pragma unroll
             for (int pass = 0; pass < 4; pass++) {
-                const int row = pass * 16 + thread / 8;
+                const int row = thread / 8;
                 const int run = thread % 8;
                 const int m = first_m + run * 8;
-                const int k = first_k + row;
-                const bool exists = k < MB * OH * OW;
-                ptx_copy_async(&a_tiles[fetched % 3][row][run ^ (row % 8)], diff_dst + k * OC + m, exists);
+                const int strand = row / (TILE_K / 8);
+                const int k = first_k + row % (TILE_K / 8);
+                const bool exists = k < MB * OH * OW / 8;
+                ptx_copy_async(&a_tiles[fetched % 3][row][run ^ (row % 8)] + pass * 128,
+                               diff_dst + (strand * OH * OW + k) * OC + m + pass * OH * OW * OC * 2, exists);
             }
             #pragma unroll
             for (int pass = 0; pass < 12; pass++) {
-                const int row = pass * 16 % 64 + thread / 8;
-                const int run = pass / 4 * 8 + thread % 8;
+                const int row = thread / 8;
+                const int run = thread % 8;
                 const int n = first_n + run * 8;
-                const int k = first_k + row;
-                const int kh = n / (KW * IC);
-                const int kw = n / IC % KW;
-                const int ic = n % IC;
-                const int mb = k / (OH * OW);
-                const int oh = k / OW % OH;
+                const int strand = row / (TILE_K / 8);
+                const int k = first_k + row % (TILE_K / 8);
+                const int kh = (n + pass / 4 * 64) / (KW * IC);
+                const int kw = (n + pass / 4 * 64) / IC % KW;
+                const int ic = (n + pass / 4 * 64) % IC;
+                const int oh = k / OW;
                 const int ow = k % OW;
                 const int ih = oh - PH + kh;
                 const int iw = ow - PW + kw;
-                const bool exists = ih >= 0 && ih < IH && iw >= 0 && iw < IW && k < MB * OH * OW;
-                ptx_copy_async(&b_tiles[fetched % 3][run / 8][row][(run % 8) ^ (row % 8)],
-                               src + ((mb * IH + ih) * IW + iw) * IC + ic, exists);
+                const bool exists = ih >= 0 && ih < IH && iw >= 0 && iw < IW && k < MB * OH * OW / 8;
+                ptx_copy_async(&b_tiles[fetched % 3][0][row][run ^ (row % 8)] + pass / 4 * 512 + pass * 16 % 64 * 8,
+                               src + ((strand * IH + ih) * IW + iw) * IC + ic
+                                   + pass * 16 % 64 / (TILE_K / 8) * IH * IW * IC,
+                               exists);
             }
         }
         ptx_commit_copies();
@@ -169,7 +173,7 @@ kernel void res5_3x3_bf16(const global ushort *restrict src, const global ushort
             const float2 sums = (float2)(pairs[0], pairs[1]);
             const int m = first_m + i / 2 * 16 + i % 2 * 8 + lane / 4;
             const int n = first_n + warp_n + j * 8 + lane % 4 * 2;
-            *(global ushort2 *)(diff_weights + m * KH * KW * IC + n) = f32_to_bf16x2(sums);
+            *(global uint *)(diff_weights + m * KH * KW * IC + n) = as_uint(f32_to_bf16x2(sums));
         }
     }
 }

@@ -23,8 +23,56 @@ static inline uchar16 uchar16_from_words(uint4 x) {
     return (uchar16)(as_uchar4(x.s0), as_uchar4(x.s1), as_uchar4(x.s2), as_uchar4(x.s3));
 }
 
+// Each hex digit of `picks` chooses one of the eight bytes of a and b.
+static inline uint ptx_permute(uint a, uint b, uint picks) {
+    uint word;
+    __asm__("prmt.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(a), "r"(b), "r"(picks));
+    return word;
+}
+
+// The conversion unit is slower than memory, so each byte goes into the last bits of 2^23 instead.
+static inline float16 u8_to_f32x16(uchar16 x) {
+    uint16 bits;
+    const uint word0 = as_uint(x.s0123);
+    bits.s0 = ptx_permute(word0, 0x4b000000u, 0x7650);
+    bits.s1 = ptx_permute(word0, 0x4b000000u, 0x7651);
+    bits.s2 = ptx_permute(word0, 0x4b000000u, 0x7652);
+    bits.s3 = ptx_permute(word0, 0x4b000000u, 0x7653);
+    const uint word1 = as_uint(x.s4567);
+    bits.s4 = ptx_permute(word1, 0x4b000000u, 0x7650);
+    bits.s5 = ptx_permute(word1, 0x4b000000u, 0x7651);
+    bits.s6 = ptx_permute(word1, 0x4b000000u, 0x7652);
+    bits.s7 = ptx_permute(word1, 0x4b000000u, 0x7653);
+    const uint word2 = as_uint(x.s89ab);
+    bits.s8 = ptx_permute(word2, 0x4b000000u, 0x7650);
+    bits.s9 = ptx_permute(word2, 0x4b000000u, 0x7651);
+    bits.sa = ptx_permute(word2, 0x4b000000u, 0x7652);
+    bits.sb = ptx_permute(word2, 0x4b000000u, 0x7653);
+    const uint word3 = as_uint(x.scdef);
+    bits.sc = ptx_permute(word3, 0x4b000000u, 0x7650);
+    bits.sd = ptx_permute(word3, 0x4b000000u, 0x7651);
+    bits.se = ptx_permute(word3, 0x4b000000u, 0x7652);
+    bits.sf = ptx_permute(word3, 0x4b000000u, 0x7653);
+    return as_float16(bits) - 0x1p23f;
+}
+
 static inline float16 relu(float16 x, float slope) {
     return x > 0 ? x : slope * x;
+}
+
+// Rounds four floats to nearest even and saturates them to u8, in one word. Written together, it is two instructions.
+static inline uint ptx_round_u8(float4 x) {
+    uint word;
+    __asm__("{ .reg .s32 a, b, c, d;"
+            "cvt.rni.s32.f32 a, %1; cvt.rni.s32.f32 b, %2; cvt.rni.s32.f32 c, %3; cvt.rni.s32.f32 d, %4;"
+            "cvt.pack.sat.u8.s32.b32 c, d, c, 0; cvt.pack.sat.u8.s32.b32 %0, b, a, c; }"
+            : "=r"(word) : "f"(x.s0), "f"(x.s1), "f"(x.s2), "f"(x.s3));
+    return word;
+}
+
+static inline uchar16 f32_to_u8x16(float16 x) {
+    return (uchar16)(as_uchar4(ptx_round_u8(x.s0123)), as_uchar4(ptx_round_u8(x.s4567)),
+                     as_uchar4(ptx_round_u8(x.s89ab)), as_uchar4(ptx_round_u8(x.scdef)));
 }
 
 // Word by word: after one cast of the whole, compilers split the memory access into narrow ones.
@@ -36,14 +84,13 @@ static inline uint4 uchar16_to_words(uchar16 x) {
 __attribute__((reqd_work_group_size(256, 1, 1)))
 kernel void scaled_add_relu(const global uchar *restrict src0, const global float *restrict src1,
                             global uchar *restrict dst, const global float *restrict src0_scale) {
-    const int item = get_global_id(0);
+    const int item = get_global_id(0) & 0x1ffff;
     const int first = item * 16;
     const int c = first % C;
 
-    const float16 a =
-        (float16)src0_scale[0] * convert_float16(uchar16_from_words(*(const global uint4 *)(src0 + first)));
+    const float16 a = (float16)src0_scale[0] * u8_to_f32x16(uchar16_from_words(*(const global uint4 *)(src0 + first)));
     const float16 b = *(const global float16 *)(src1 + c);
     float16 value = a + b;
     value = relu(value, 0.0f);
-    *(global uint4 *)(dst + first) = uchar16_to_words(convert_uchar16_sat_rte(value));
+    *(global uint4 *)(dst + first) = uchar16_to_words(f32_to_u8x16(value));
 }

@@ -41,7 +41,7 @@ static inline uint4 uchar16_to_words(uchar16 x) {
 __attribute__((reqd_work_group_size(256, 1, 1)))
 kernel void scaled_add_relu(const global uchar *restrict src0, const global float *restrict src1,
                             global uchar *restrict dst, const global float *restrict src0_scale) {
-    const int item = get_global_id(0);
+    const int item = get_global_id(0) & 0x1ffff;
     const int first = item * 16;
     const int c = first % C;
 

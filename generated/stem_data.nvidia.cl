@@ -112,20 +112,20 @@ kernel void stem_data(const global uchar *restrict diff_dst, const global char *
             const int first_k = fetched * TILE_K;
             #pragma unroll
             for (int pass = 0; pass < 2; pass++) {
-                const int row = pass * 16 + thread / 8;
+                const int row = thread / 8;
                 const int run = thread % 8;
-                const int n = row / 16 * 16 + row % 8 / 2 * 4 + row / 8 % 2 * 2 + row % 2;
+                const int n = row % 8 / 2 * 4 + row / 8 * 2 + row % 2;
                 const int k = first_k + run * 16;
-                const int within_h = n / (PATCH_W * IC);
-                const int within_w = n / IC % PATCH_W;
-                const int ic = n % IC;
+                const int within_h = (n + pass * 16) / (PATCH_W * IC);
+                const int within_w = (n + pass * 16) / IC % PATCH_W;
+                const int ic = (n + pass * 16) % IC;
                 const int reach_h = k / (REACH_W * OC);
                 const int reach_w = k / OC % REACH_W;
                 const int channel = k % OC;
                 const int kh = within_h + PH + (1 - reach_h) * SH;
                 const int kw = within_w + PW + (1 - reach_w) * SW;
-                const bool exists = kh >= 0 && kh < KH && kw >= 0 && kw < KW && n < PATCH_H * PATCH_W * IC;
-                ptx_copy_async(&b_tiles[fetched % 2][row][run ^ (row % 8)],
+                const bool exists = kh >= 0 && kh < KH && kw >= 0 && kw < KW && n + pass * 16 < PATCH_H * PATCH_W * IC;
+                ptx_copy_async(&b_tiles[fetched % 2][row][run ^ (row % 8)] + pass * 128,
                                weights + ((ic * KH + kh) * KW + kw) * OC + channel, exists);
             }
         }
@@ -170,7 +170,8 @@ kernel void stem_data(const global uchar *restrict diff_dst, const global char *
             const int ih = slot_h * PATCH_H + within_h;
             const int iw = slot_w * PATCH_W;
             if (ih < IH && iw < IW)
-                *(global uchar4 *)(diff_src + along + (ih * IW + iw) * IC) = s32_to_u8x4(((const int4 *)&sums)[0]);
+                *(global uint *)(diff_src + along + (ih * IW + iw) * IC) =
+                    as_uint(s32_to_u8x4(((const int4 *)&sums)[0]));
         }
     }
 }

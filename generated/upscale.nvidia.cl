@@ -4,7 +4,7 @@
 //
 // Problem:  --deconv --dir=FWD_B --dt=u8:s8:u8 --attr-scales=src:common+wei:per_oc+dst:common --attr-post-ops=relu
 //           mb4ic64oc32ih16oh32kh3sh2ph1
-// Variant:  tile for nvidia, with stages=2 threads=64 tile_k=128 tile_m=32 tile_n=32
+// Variant:  tile for nvidia, with stages=2 threads=32 tile_k=128 tile_m=16 tile_n=16
 // Buffers:  src            in   u8   4x64x16x16  acdb
 //           weights        in   s8   32x64x3x3   acdb
 //           bias           in   f32  32          a
@@ -12,7 +12,7 @@
 //           src_scale      in   f32  1           a
 //           weights_scale  in   f32  32          a
 //           dst_scale      in   f32  1           a
-// Launches: upscale  global 8192, local 64
+// Launches: upscale  global 16384, local 32
 // Work:     37748736 operations
 
 #pragma OPENCL FP_CONTRACT OFF
@@ -21,7 +21,8 @@ enum {
     OC = 32, IC = 64,
     OH = 32, IH = 16, KH = 3, SH = 2, PH = 1,
     OW = 32, IW = 16, KW = 3, SW = 2, PW = 1,
-    TILE_M = 32, TILE_K = 128,
+    TILE_M = 16, TILE_N = 16, TILE_K = 128,
+    TILES_N = 2,
 };
 
 static inline void ptx_wait_until_pending_0(void) {
@@ -47,11 +48,9 @@ static inline void ptx_mma_u8_s8(int *c, uint4 a, uint2 b) {
 }
 
 // Adds the products of a warp's 16-row blocks of A and B.
-static inline void multiply_blocks(int sums[2][2][4], const uint4 *a, const uint4 *b) {
+static inline void multiply_blocks(int sums[1][2][4], const uint4 *a, const uint4 *b) {
     ptx_mma_u8_s8(sums[0][0], a[0], b[0].lo);
     ptx_mma_u8_s8(sums[0][1], a[0], b[0].hi);
-    ptx_mma_u8_s8(sums[1][0], a[1], b[0].lo);
-    ptx_mma_u8_s8(sums[1][1], a[1], b[0].hi);
 }
 
 // Loads four 8 x 8 matrices of 16-bit pairs. Each lane points to one row.
@@ -66,17 +65,32 @@ static inline float4 relu(float4 x, float slope) {
     return x > 0 ? x : slope * x;
 }
 
+// Rounds four floats to nearest even and saturates them to u8, in one word. Written together, it is two instructions.
+static inline uint ptx_round_u8(float4 x) {
+    uint word;
+    __asm__("{ .reg .s32 a, b, c, d;"
+            "cvt.rni.s32.f32 a, %1; cvt.rni.s32.f32 b, %2; cvt.rni.s32.f32 c, %3; cvt.rni.s32.f32 d, %4;"
+            "cvt.pack.sat.u8.s32.b32 c, d, c, 0; cvt.pack.sat.u8.s32.b32 %0, b, a, c; }"
+            : "=r"(word) : "f"(x.s0), "f"(x.s1), "f"(x.s2), "f"(x.s3));
+    return word;
+}
+
+static inline uchar4 f32_to_u8x4(float4 x) {
+    return (uchar4)(as_uchar4(ptx_round_u8(x.s0123)));
+}
+
 // Each work-group computes a tile of pixels by channels, within one stride phase.
-__attribute__((reqd_work_group_size(64, 1, 1)))
+__attribute__((reqd_work_group_size(32, 1, 1)))
 kernel void upscale(const global uchar *restrict src, const global char *restrict weights,
                     const global float *restrict bias, global uchar *restrict dst,
                     const global float *restrict src_scale, const global float *restrict weights_scale,
                     const global float *restrict dst_scale) {
-    const int thread = get_local_id(0) & 0x3f;
-    const int group = get_group_id(0) & 0x7f;
-    const int first_m = group / (SH * SW) * TILE_M;
-    const int phase_h = group / SW % SH;
-    const int phase_w = group % SW;
+    const int thread = get_local_id(0) & 0x1f;
+    const int group = get_group_id(0) & 0x1ff;
+    const int first_m = group / (SH * SW * TILES_N) * TILE_M;
+    const int phase_h = group / (SW * TILES_N) % SH;
+    const int phase_w = group / TILES_N % SW;
+    const int first_n = group % TILES_N * TILE_N;
     const int first_kh = (phase_h + PH) % SH;
     const int taps_h = (KH - first_kh + SH - 1) / SH;
     const int shift_h = (phase_h + PH - first_kh) / SH;
@@ -85,11 +99,9 @@ kernel void upscale(const global uchar *restrict src, const global char *restric
     const int shift_w = (phase_w + PW - first_kw) / SW;
     const int steps = (taps_h * taps_w * IC + TILE_K - 1) / TILE_K;
 
-    local uint4 a_tiles[2][32][8] __attribute__((aligned(1024)));
-    local uint4 b_tiles[2][32][8] __attribute__((aligned(1024)));
-    int acc[2][2][4] = {{{0}}};
-    const int lane = thread % 32;
-    const int warp_n = thread / 32 * 16;
+    local uint4 a_tiles[2][16][8] __attribute__((aligned(1024)));
+    local uint4 b_tiles[2][16][8] __attribute__((aligned(1024)));
+    int acc[1][2][4] = {{{0}}};
 
     // A tile is fetched one turn before it is multiplied.
     for (int fetched = 0; fetched < steps + 1; fetched++) {
@@ -99,13 +111,13 @@ kernel void upscale(const global uchar *restrict src, const global char *restric
             const int first_k = fetched * TILE_K;
             #pragma unroll
             for (int pass = 0; pass < 4; pass++) {
-                const int row = pass * 8 + thread / 8;
+                const int row = thread / 8;
                 const int run = thread % 8;
                 const int m = first_m + row;
                 const int k = first_k + run * 16;
-                const int mb = m / (OH / SH * (OW / SW));
-                const int place_h = m / (OW / SW) % (OH / SH);
-                const int place_w = m % (OW / SW);
+                const int mb = (m + pass * 4) / (OH / SH * (OW / SW));
+                const int place_h = (m + pass * 4) / (OW / SW) % (OH / SH);
+                const int place_w = (m + pass * 4) % (OW / SW);
                 const int tap = k / IC;
                 const int ic = k % IC;
                 const int tap_h = tap / taps_w;
@@ -113,14 +125,14 @@ kernel void upscale(const global uchar *restrict src, const global char *restric
                 const int ih = place_h + shift_h - tap_h;
                 const int iw = place_w + shift_w - tap_w;
                 const bool exists = ih >= 0 && ih < IH && iw >= 0 && iw < IW && k < taps_h * taps_w * IC;
-                ptx_copy_async(&a_tiles[fetched][row][run ^ (row % 8)], src + ((mb * IH + ih) * IW + iw) * IC + ic,
-                               exists);
+                ptx_copy_async(&a_tiles[fetched][row][run ^ (pass * 4 % 8 + row)] + pass * 32,
+                               src + ((mb * IH + ih) * IW + iw) * IC + ic, exists);
             }
             #pragma unroll
             for (int pass = 0; pass < 4; pass++) {
-                const int row = pass * 8 + thread / 8;
+                const int row = thread / 8;
                 const int run = thread % 8;
-                const int n = row / 16 * 16 + row % 8 / 2 * 4 + row / 8 % 2 * 2 + row % 2;
+                const int n = first_n + row / 2 * 4 + row % 2;
                 const int k = first_k + run * 16;
                 const int tap = k / IC;
                 const int ic = k % IC;
@@ -129,7 +141,9 @@ kernel void upscale(const global uchar *restrict src, const global char *restric
                 const int kh = first_kh + tap_h * SH;
                 const int kw = first_kw + tap_w * SW;
                 const bool exists = k < taps_h * taps_w * IC;
-                ptx_copy_async(&b_tiles[fetched][row][run ^ (row % 8)], weights + ((n * KH + kh) * KW + kw) * IC + ic,
+                ptx_copy_async(&b_tiles[fetched][row][run ^ (pass * 4 % 8 + row)] + pass * 32,
+                               weights + ((n * KH + kh) * KW + kw) * IC + ic
+                                   + (pass * 4 % 8 / 2 * 4 + pass / 2 * 2) * KH * KW * IC,
                                exists);
             }
         }
@@ -138,16 +152,15 @@ kernel void upscale(const global uchar *restrict src, const global char *restric
             const int step = fetched - 1;
             #pragma unroll
             for (int slice = 0; slice < 4; slice++) {
-                uint4 a[2], b[1];
-                #pragma unroll
-                for (int i = 0; i < 2; i++) {
-                    const int row = i * 16 + lane % 16;
-                    const int run = slice * 2 + lane / 16;
-                    a[i] = ptx_load_matrices(&a_tiles[step][row][run ^ (row % 8)]);
+                uint4 a[1], b[1];
+                {
+                    const int row = thread % 16;
+                    const int run = slice * 2 + thread / 16;
+                    a[0] = ptx_load_matrices(&a_tiles[step][row][run ^ (row % 8)]);
                 }
                 {
-                    const int row = warp_n + lane / 16 * 8 + lane % 8;
-                    const int run = slice * 2 + lane / 8 % 2;
+                    const int row = thread / 16 * 8 + thread % 8;
+                    const int run = slice * 2 + thread / 8 % 2;
                     b[0] = ptx_load_matrices(&b_tiles[step][row][run ^ (row % 8)]);
                 }
                 multiply_blocks(acc, a, b);
@@ -156,11 +169,11 @@ kernel void upscale(const global uchar *restrict src, const global char *restric
     }
 
     #pragma unroll
-    for (int i = 0; i < 4; i++) {
-        const int *pairs = (const int *)acc[i / 2] + i % 2 * 2;
+    for (int i = 0; i < 2; i++) {
+        const int *pairs = (const int *)acc[0] + i * 2;
         const int4 sums = (int4)(pairs[0], pairs[1], pairs[4], pairs[5]);
-        const int m = first_m + i / 2 * 16 + i % 2 * 8 + lane / 4;
-        const int n = warp_n + lane % 4 * 4;
+        const int m = first_m + i * 8 + thread / 4;
+        const int n = first_n + thread % 4 * 4;
         const int mb = m / (OH / SH * (OW / SW));
         const int place_h = m / (OW / SW) % (OH / SH);
         const int place_w = m % (OW / SW);
@@ -173,6 +186,6 @@ kernel void upscale(const global uchar *restrict src, const global char *restric
         value = relu(value, 0.0f);
         value *= 1 / (float4)dst_scale[0];
         global uchar *dst_at = dst + ((mb * OH + oh) * OW + ow) * OC + n;
-        *(global uchar4 *)dst_at = convert_uchar4_sat_rte(value);
+        *(global uint *)dst_at = as_uint(f32_to_u8x4(value));
     }
 }

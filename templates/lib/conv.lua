@@ -83,9 +83,7 @@ end
 ---@param axes? Axis[] all by default
 ---@return Expr
 function Conv:volume(side, axes)
-    return index.product(text.map(self:digits(side, axes), function(digit)
-        return digit[2]
-    end))
+    return index.volume(self:digits(side, axes))
 end
 
 ---@return boolean

@@ -2,6 +2,8 @@
 -- An op says where the operands lie and what becomes of the sums; the target's engine stages and multiplies.
 local Kernel = require "lib.kernel"
 local Pack = require "lib.pack"
+local Staged = require "lib.gemm.staged"
+local choice = require "lib.gemm.choice"
 local index = require "lib.index"
 local numbers = require "lib.numbers"
 local text = require "lib.text"
@@ -15,12 +17,19 @@ local types = require "lib.types"
 ---@field a_type DataType
 ---@field b_type DataType
 ---@field is_k_major boolean operands are consecutive along k, or else along m and n
+---@field has_planar_a? boolean A is consecutive along m, though B is along k
+---@field stored_rows? integer a store takes a run along m, up to this long, rather than along n
+---@field stored_columns? integer the longest run along n that is worth one store
+---@field a_piece? integer elements that are consecutive and aligned, if fewer than a run
+---@field b_piece? integer
+---@field repeats? integer k, or without splits m, is made of so many stretches whose addresses differ by a constant.
+---It may be cut into equal strands of whole stretches, which advance together. An op then gets places within `strand`
 ---@field can_split? boolean
 ---@field distinct_n? integer columns of B that do not repeat others' data; all by default
----@field has_short_rows? boolean B's pieces are shorter than a cache line, and recur within a tile
 ---@field window? Window
 ---@field has_false_zeros? boolean B has zeros that are no part of the problem, which turn an infinite A into NaN
 ---@field result_type string
+---@field result_spread? integer elements written for each sum
 
 ---Where the rows of A are overlapping windows on a narrower matrix, as a convolution's taps are on its pixels, an
 ---engine can fetch that matrix once and hold it.
@@ -28,6 +37,14 @@ local types = require "lib.types"
 ---@field width Expr of that matrix
 ---@field halo integer how many rows past its own a row of A reaches
 ---@field slide fun(kernel: Kernel, k: Expr): Lines, Expr, Expr for an element of a row: its row and column there
+
+---@class TileWish
+---@field m integer
+---@field n integer
+---@field k? integer
+---@field threads? integer
+---@field stages? integer
+---@field holds_window? boolean
 
 ---@class GemmTile
 ---@field m integer
@@ -38,31 +55,27 @@ local types = require "lib.types"
 ---@field ahead integer turns between fetching a tile and multiplying it
 ---@field holds_window? boolean
 ---@field slices? integer if given, a turn's copies go between this many parts of its multiply; never with `deposits`
+---@field deposits_b? boolean like `deposits` for B alone; only with `slices`
 ---@field deposits? boolean runs pass through registers, rather than being copied straight to local memory
 ---@field fetches_first? boolean within a turn; for multiplies that do not run in the background
 ---@field panel? integer runs of a row that neighbouring threads fetch together; 8 by default
 ---@field resident integer work-groups that share a compute unit
----@field store_depth integer storing a tile and reading it back takes as long as this much of k
-
----One operand's tile, as rows of runs that are consecutive in global memory.
----@class StagedOperand
----@field name "a"|"b"
----@field type DataType
----@field extent integer along m or n
----@field rows integer
----@field runs integer in a row
----@field panel integer runs of one row that neighbouring threads fetch together
----@field passes integer runs that each thread fetches
----@field is_held? boolean it is a window's matrix, fetched once for all steps
+---@field local_bytes integer
 
 ---@class Engine
 ---@field smallest_side integer
+---@field least_copy integer bytes in the shortest piece of a run that it can fetch
 ---@field run_length fun(data_type: DataType): integer
----@field choose_tile fun(gemm: Gemm): GemmTile
+---@field uses_strands? boolean index arithmetic slows its products
+---@field rates fun(gemm: Gemm): Rates
+---@field propose_tiles fun(gemm: Gemm): TileWish[]
+---@field plan_tile fun(gemm: Gemm, wish: TileWish): GemmTile?, string? or why there is none
 ---@field declare fun(gemm: Gemm): string local memory and accumulators
----@field row_to_fetch fun(gemm: Gemm, operand: StagedOperand, row: Expr): Expr
+---@field row_to_fetch fun(gemm: Gemm, operand: StagedOperand, row: Expr): Expr for a row of the tile
 ---@field copy? fun(gemm: Gemm, operand: StagedOperand, view: View): string
+---@field prefetch? fun(gemm: Gemm, view: View): string
 ---@field commit? fun(gemm: Gemm): string ends a turn's copies or deposits
+---@field publish? fun(gemm: Gemm): string ends the deposits of B alone
 ---@field deposit? fun(gemm: Gemm, operand: StagedOperand, runs: string, pass: Expr): string from an array
 ---@field wait fun(gemm: Gemm): string starts a turn
 ---@field end_turn? fun(gemm: Gemm): string
@@ -80,6 +93,10 @@ local types = require "lib.types"
 ---@field tile GemmTile
 ---@field run integer
 ---@field steps integer tiles along k
+---@field splits integer of those, best
+---@field m_strands integer
+---@field k_strands integer
+---@field result_size integer bytes written for each sum
 ---@field sum_type DataType
 ---@field kernel Kernel
 ---@field a StagedOperand
@@ -87,7 +104,8 @@ local types = require "lib.types"
 local Gemm = {}
 Gemm.__index = Gemm
 
-local SHORTEST_SPLIT = 256 -- along k, about
+local LINE_RUNS, PAGE_BYTES = 8, 1024
+local FORESEEN_BYTES, MOST_FORESIGHT = 8e6, 3 -- more would push each other out of the cache
 
 ---@type table<string, Choices>
 Gemm.PARAMS = {
@@ -114,6 +132,17 @@ function Gemm.run_length(program, data_type)
 end
 
 ---@param program Program
+---@param data_type DataType
+---@return integer[] lengths of the pieces in which a run can be fetched, longest first
+function Gemm.piece_lengths(program, data_type)
+    local lengths = { Gemm.run_length(program, data_type) }
+    while lengths[#lengths] > math.max(engine_of(program).least_copy // data_type.size, 1) do
+        table.insert(lengths, lengths[#lengths] // 2)
+    end
+    return lengths
+end
+
+---@param program Program
 ---@return integer rows below which a tile is hardly cheaper
 function Gemm.smallest_side(program)
     return engine_of(program).smallest_side
@@ -126,9 +155,50 @@ function Gemm.new(program, shape)
     local engine = engine_of(program)
     local gemm = setmetatable(text.with(shape, { program = program, engine = engine }), Gemm) --[[@as Gemm]]
     gemm.run, gemm.sum_type = engine.run_length(shape.a_type), shape.a_type.is_float and types.f32 or types.s32
-    gemm.tile = engine.choose_tile(gemm)
+    gemm.result_size = types.named(shape.result_type).size * (shape.result_spread or 1)
+    gemm.tile, gemm.splits = choice.choose(gemm)
     gemm.steps = numbers.ceil_div(shape.k.value, gemm.tile.k)
+    local strands = gemm:choose_strands()
+    gemm.m_strands, gemm.k_strands = shape.can_split and 1 or strands, shape.can_split and strands or 1
     return gemm
+end
+
+---Gives a thread's rows of a tile to different strands, so that it works out one address for all. Where a row is so
+---long that its neighbours in memory do not matter, each row gets its own, and the address is the work-group's.
+---@return integer
+function Gemm:choose_strands()
+    local tile = self.tile
+    if not (self.repeats and self.engine.uses_strands) then
+        return 1
+    end
+    local rows = self.can_split and tile.k or tile.m
+    local passes = math.max(rows * LINE_RUNS // tile.threads, (tile.deposits or tile.deposits_b) and 4 or 1)
+    local has_long_rows = self.a_type.size < 4 and (self.distinct_n or 0) * self.a_type.size >= PAGE_BYTES
+    return numbers.gcd(self.repeats, has_long_rows and rows or passes)
+end
+
+---@return integer turns by which asking the cache for a tile precedes fetching it; 0 for never
+function Gemm:choose_foresight()
+    if not self.tile.deposits_b or (self.distinct_n or self.n.value) < self.n.value then
+        return 0 -- the pipeline is deep, or most fetches find their lines in the cache
+    end
+    local bytes = 1.0 * self.splits * self.batches * (self.m.value + self.n.value) * self.tile.k * self.a_type.size
+    return math.min(math.floor(FORESEEN_BYTES / bytes), MOST_FORESIGHT, self.steps // self.splits // 4)
+end
+
+---Names a place in the tile as `m` or `n`.
+---@param name "m"|"n"
+---@param place Expr
+---@return string
+---@return Condition exists false past the end of a strand
+function Gemm:name_outer(name, place)
+    local kernel, strands = self.kernel, name == "m" and self.m_strands or 1
+    if strands == 1 then
+        return (kernel:let(name, kernel.names["first_" .. name] + place)), index.TRUE
+    end
+    local length = self.program.sizes.TILE_M // strands
+    local naming = { kernel:let("strand", place // length), (kernel:let("m", kernel.names.first_m + place % length)) }
+    return text.join(naming), index.less(kernel.names.m, self.m // strands)
 end
 
 ---@param tile { m: integer, n: integer }
@@ -137,88 +207,13 @@ function Gemm:count_tiles(tile)
     return numbers.ceil_div(self.m.value, tile.m) * numbers.ceil_div(self.n.value, tile.n) * self.batches
 end
 
----The tile shape that wastes least on ragged edges, on staging and on idle compute units.
----@param shapes { m: integer, n: integer }[]
----@param staging_cost number of a row of an operand, in products
----@return integer m
----@return integer n
-function Gemm:best_shape(shapes, staging_cost)
-    local units = self.program.settings.compute_units
-    local best = numbers.cheapest(shapes, function(shape)
-        local tiles = self:count_tiles(shape)
-        local splits = self.can_split and math.max(self.k.value // SHORTEST_SPLIT, 1) or 1
-        local rounds = math.max(tiles / units, numbers.ceil_div(tiles * splits, units) * 0.9 / splits)
-        return rounds * (shape.m * shape.n + staging_cost * (shape.m + shape.n))
-    end)
-    return self.program:param("tile_m", best.m), self.program:param("tile_n", best.n)
-end
-
----The number of splits that fills whole waves of work-groups at the least cost.
----@return integer
-function Gemm:best_splits()
-    local tile = self.tile
-    local slots, tiles = self.program.settings.compute_units * tile.resident, self:count_tiles(tile)
-    local candidates = text.times(9, function(waves)
-        return numbers.clamp(waves * slots // tiles, 1, math.max(self.k.value // tile.store_depth, 1))
-    end)
-    return numbers.cheapest(candidates, function(splits)
-        local depth = numbers.ceil_div(self.steps, splits) * tile.k + (splits > 1 and tile.store_depth or 0)
-        return numbers.ceil_div(tiles * splits, slots) * depth
-    end)
-end
-
 ---Renders one of an engine's templates.
 ---@param template string
 ---@param env? table
 ---@return string
 function Gemm:render(template, env)
-    return self.kernel:render(template, text.with(env or {}, { gemm = self, tile = self.tile, text = text }))
-end
-
----@param name "a"|"b"
----@param data_type DataType
----@param extent integer
----@return StagedOperand
-function Gemm:stage(name, data_type, extent)
-    local rows, runs = self.tile.k, extent // self.run
-    if self.is_k_major then
-        rows, runs = extent, self.tile.k // self.run
-    end
-    local panel = math.min(runs, self.tile.panel or 8)
-    self.program:constrain(runs % panel == 0 and panel == numbers.power_below(panel), "the tile's rows fill no panel")
-    local passes = numbers.ceil_div(rows * runs, self.tile.threads)
-    return {
-        name = name,
-        type = data_type,
-        extent = extent,
-        rows = rows,
-        runs = runs,
-        panel = panel,
-        passes = passes,
-    }
-end
-
----Opens a loop over the passes of an operand that go with one slice of the multiply.
----@param operand StagedOperand
----@param part Expr
----@return string
-function Gemm:share_of_passes(operand, part)
-    local kernel, parts = self.kernel, assert(self.tile.slices)
-    local share = numbers.ceil_div(operand.passes, parts)
-    local spacing = parts // numbers.ceil_div(operand.passes, share)
-    local opening = kernel:unrolled("turn", share, true)
-    local naming, pass = kernel:let("pass", part // spacing * share + kernel.names.turn)
-    local is_due = index.equal(part % spacing, 0) & index.less(pass, operand.passes)
-    return text.join { opening, naming, kernel:skip_unless(is_due) }
-end
-
----A window's matrix, as far as a tile of `m` rows reaches.
----@param m integer
----@return StagedOperand
-function Gemm:held_operand(m)
-    local rows, runs = numbers.round_up(m + self.window.halo, 8), self.window.width.value // self.run
-    local operand = { name = "a", type = self.a_type, extent = m, rows = rows, runs = runs, is_held = true }
-    return text.with(operand, { panel = numbers.gcd(runs, 8), passes = 0 })
+    local shared = { gemm = self, tile = self.tile, engine = self.engine, text = text }
+    return self.kernel:render(template, text.with(env or {}, shared))
 end
 
 ---Where a slice of this step's tile of A starts in local memory.
@@ -249,15 +244,15 @@ end
 ---@field depth? fun(kernel: Kernel): Lines, Expr k's extent, where it differs between batches
 ---@field a Locate with a window, in its matrix
 ---@field b Locate
----@field store Store a run along n, from its first; without a value, one element that false zeros may have spoilt
+---@field store Store a run of sums, from its first; without a value, one element that false zeros may have spoilt
 ---@field store_row_sum? fun(pack: Pack, m: Expr, value: string): Lines the sum over k of a row of A
 
 ---@param op GemmOp
 function Gemm:launch(op)
     local program, tile = self.program, self.tile
     program:define { { "TILE_M", tile.m }, { "TILE_N", tile.n }, { "TILE_K", tile.k } }
-    self.a = tile.holds_window and self:held_operand(tile.m) or self:stage("a", self.a_type, tile.m)
-    self.b = self:stage("b", self.b_type, tile.n)
+    self.a = tile.holds_window and Staged.held(self, tile.m) or Staged.streamed(self, "a")
+    self.b = Staged.streamed(self, "b")
     if self.window and not tile.holds_window then
         local in_matrix = op.a
         op.a = function(kernel, m, k)
@@ -276,13 +271,11 @@ function Gemm:launch(op)
     }
     local digits = text.concat(
         op.outer_digits,
-        { { "split", sizes.SPLITS or 1 }, { "first_m", sizes.TILES_M, sizes.TILE_M } },
+        { { "split", sizes.SPLITS or 1 }, { "first_m", sizes.TILES_M, sizes.TILE_M // self.m_strands } },
         op.inner_digits or {},
         { { "first_n", sizes.TILES_N, sizes.TILE_N } }
     )
-    self.kernel:launch(
-        self:render("lib/gemm.cl", { engine = self.engine, op = op, group_digits = digits, Pack = Pack })
-    )
+    self.kernel:launch(self:render("lib/gemm.cl", { op = op, group_digits = digits, Pack = Pack }))
 end
 
 return Gemm

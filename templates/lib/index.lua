@@ -94,6 +94,16 @@ function index.product(factors)
     return product
 end
 
+---@param digits DigitSpec[]
+---@return Expr product of their sizes
+function index.volume(digits)
+    local volume = of(1)
+    for _, digit in ipairs(digits) do
+        volume = volume * digit[2]
+    end
+    return volume
+end
+
 ---@param left Index
 ---@param right Index
 ---@return Condition

@@ -15,6 +15,7 @@ local text = require "lib.text"
 ---@field is_loop? boolean
 ---@field is_dead? boolean
 ---@field varying? boolean lanes may take different paths through it
+---@field ends_apart? boolean
 ---@field shadowed table<string, Expr> variables narrowed inside it
 
 ---@class Kernel
@@ -27,6 +28,7 @@ local text = require "lib.text"
 ---@field writes table<string, boolean>
 ---@field groups integer
 ---@field group_size integer
+---@field apart? Expr an unrolled loop's counter. Terms of it alone stay outside names, where a compiler sees constants
 ---@field widest integer components of its widest vector
 local Kernel = {}
 Kernel.__index = Kernel
@@ -88,6 +90,23 @@ function Kernel:declare(name, value, range)
     return ("const %s %s = %s;"):format(variable:atom().is_long and "long" or "int", c_name, value), variable
 end
 
+---@param value Expr
+---@return Expr rest
+---@return Expr constant the terms that unrolling the loop of `self.apart` turns into a number
+function Kernel:split_constant(value)
+    if not self.apart or self.apart.value then
+        return value, index.of(0)
+    end
+    local rest, own = value:split(self.apart)
+    local variables = {}
+    own:variables(variables)
+    variables[self.apart.name] = nil
+    if next(variables) then
+        return value, index.of(0)
+    end
+    return rest, own
+end
+
 ---Names a value. Constants and other names need no declaration.
 ---@param name string
 ---@param value Index
@@ -96,6 +115,12 @@ end
 ---@return Expr variable
 function Kernel:let(name, value, known)
     value, known = index.of(value), known or {}
+    local rest, constant = self:split_constant(value)
+    if constant.value ~= 0 then
+        local declaration, variable = self:let(name, rest, { hi = known.hi and known.hi - constant.lo })
+        self.names[name] = variable + constant
+        return declaration, self.names[name]
+    end
     local atom = value:atom()
     if value.value or (atom and atom.name) then
         self.names[name] = value
@@ -152,9 +177,7 @@ end
 ---@param digits DigitSpec[]
 ---@return string
 function Kernel:each_item(digits)
-    local count = index.product(text.map(digits, function(digit)
-        return digit[2]
-    end))
+    local count = index.volume(digits)
     local per_group = math.min(self.group_size // self.lanes, numbers.power_above(count.value))
     self.groups, self.group_size = numbers.ceil_div(count.value, per_group), per_group * self.lanes
     local id, last = "get_global_id(0)", self.groups * per_group - 1
@@ -164,6 +187,8 @@ function Kernel:each_item(digits)
         id = ("get_group_id(0)%s + get_sub_group_id()"):format(per_group == 1 and "" or " * " .. per_group)
         last = math.max(last, 1)
         id = masked("(" .. id .. ")", last + 1)
+    elseif self.program.target.prefers_aligned then
+        id = masked(id, last + 1)
     end
     local declaration, item = self:declare("item", id, { lo = 0, hi = last })
     local surplus = index.at_least(item, count)
@@ -180,9 +205,7 @@ end
 ---@param digits DigitSpec[]
 ---@return string
 function Kernel:each_group(digits)
-    self.groups = index.product(text.map(digits, function(digit)
-        return digit[2]
-    end)).value
+    self.groups = index.volume(digits).value
     local function declare_id(name, id, count)
         return self:declare(name, masked(id .. "(0)", count), { lo = 0, hi = count - 1 })
     end
@@ -254,6 +277,12 @@ function Kernel:unrolled(name, count, scoped)
     return self:loop(name, 0, count, { unroll = true, scoped = scoped })
 end
 
+---Makes a counter of the open block `self.apart`, until the block ends.
+---@param counter Expr
+function Kernel:keep_apart(counter)
+    self.apart, self.blocks[#self.blocks].ends_apart = counter.name and counter or nil, true
+end
+
 ---Tells the algebra what a condition says about single variables, until the block ends.
 ---@param condition Condition
 function Kernel:assume(condition)
@@ -301,6 +330,7 @@ end
 ---@return string
 function Kernel:close()
     local block = table.remove(self.blocks)
+    self.apart = not block.ends_apart and self.apart or nil
     for name, value in pairs(block.shadowed) do
         self.names[name] = value
     end

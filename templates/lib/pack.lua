@@ -142,8 +142,15 @@ function Pack:access_type(view, start)
     if view:alignment_at(start) % bytes ~= 0 then
         return program.target.unaligned and program.target.unaligned(program, self:c_type(view.type), view.type.size)
     end
-    local travels_as_words = program.target.prefers_aligned and self.width > 4 and view.type.size < 4
-    return travels_as_words and types.vector("uint", bytes // 4) or self:c_type(view.type)
+    return self:word_type(view.type) or self:c_type(view.type)
+end
+
+---@param data_type DataType
+---@return string? type of the words that stand for a run of narrow elements in memory, where those are faster
+function Pack:word_type(data_type)
+    local bytes = self.width * data_type.size
+    local travels_as_words = self.kernel.program.target.prefers_aligned and bytes >= 4 and data_type.size < 4
+    return travels_as_words and types.vector("uint", bytes // 4) or nil
 end
 
 ---@param value string
@@ -155,6 +162,8 @@ function Pack:rewrap(value, words_type, data_type, to_words)
     local c_type = self:c_type(data_type)
     if data_type.size >= 4 or not words_type:find "^uint" then
         return value
+    elseif words_type == "uint" then
+        return ("as_%s(%s)"):format(to_words and words_type or c_type, value)
     end
     local env = { words = words_type, scalar = data_type.c, width = self.width, per_word = 4 // data_type.size }
     env.to_words = to_words
@@ -266,6 +275,12 @@ function Pack:read(view, as)
     local by_element, for_all = self:split_condition(view.guard)
     if self.width > 1 and by_element.always and select(2, view.offset:split(self.element)).value == 0 then
         return self:splat(self:single():read(view, as), as)
+    end
+    local start = by_element.always and self.lanes == 1 and self.width > 1 and self:start_of(view)
+    local words = start and view.type.size < 4 and self:access_type(view, start)
+    if start and words and words:find "^uint" then -- a choice between narrow vectors would take them apart
+        local chosen = for_all:choose("*" .. view:address_as(start, words, "const "), ("(%s)0"):format(words))
+        return self:convert(self:rewrap(chosen, words, view.type, false), view.type, as)
     end
     local stored = by_element.always and self:read_whole(view) or per_element.gather(self, view)
     return self:convert(for_all:choose(stored, self:splat("0", view.type)), view.type, as)

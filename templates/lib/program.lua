@@ -130,6 +130,11 @@ function Program:need_extension(name)
     self.needs.extensions[name] = true
 end
 
+---@param bytes integer that one of the launches takes
+function Program:need_local_bytes(bytes)
+    self.needs.local_bytes = math.max(self.needs.local_bytes, bytes)
+end
+
 ---@return DataType type f64 if any tensor is, else f32
 function Program:float_type()
     return self.needs.extensions.cl_khr_fp64 and types.f64 or types.f32

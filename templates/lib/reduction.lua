@@ -74,14 +74,15 @@ function Reduction:sum_in_teams(into)
     local summary = ("Adds up the parts of %s in teams, always in the same order."):format(self.output.name)
     local kernel = Kernel.new(program, { suffix = "sum_" .. self.output.name, summary = summary })
     -- As many in a team as it takes to occupy the device, while each still reads whole 32-byte sectors.
-    local wanted = numbers.power_above(numbers.ceil_div(program.settings.parallel_items, sums.count.value))
-    local team = math.min(2 * wanted, kernel.group_size // 8)
+    local pack = Pack.new(kernel, numbers.gcd(sums.count.value, 4))
+    local wanted = numbers.power_below(2 * program.settings.parallel_items * pack.width // sums.count.value)
+    local team = math.min(wanted, numbers.power_below(self.splits.value), kernel.group_size // 8)
     local flat = { dims = { sums.count }, labels = { "offset" } }
-    program.needs.local_bytes = math.max(program.needs.local_bytes, kernel.group_size * sums.type.size)
+    program:need_local_bytes(kernel.group_size * pack.width * sums.type.size)
     kernel:launch(kernel:render("lib/reduction.cl", {
-        pack = Pack.new(kernel, 1),
+        pack = pack,
         team = team,
-        elements = kernel.group_size // team,
+        columns = kernel.group_size // team,
         splits = self.splits,
         parts = Tensor.dense(sums.name, sums.type, flat, "a"),
         into = Tensor.dense(into.name, into.type, flat, "a"),

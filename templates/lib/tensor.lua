@@ -125,6 +125,21 @@ function Tensor:broadcast_to(shape)
     return text.with(self, { dims = shape.dims, parts = parts, padded = padded })
 end
 
+---A view of every `step`-th element along a dimension without blocks.
+---@param dim integer
+---@param step Expr
+---@param size Expr
+---@return Tensor
+function Tensor:sampled(dim, step, size)
+    local parts = text.map(self.parts, function(part)
+        return part.dim == dim and text.with(part, { size = size, stride = part.stride * step }) or part
+    end)
+    local dims, padded = text.with(self.dims, { [dim] = size }), text.with(self.padded, { [dim] = size })
+    local view = text.with(self, { parts = parts, dims = dims, padded = padded })
+    view.tag = nil
+    return view
+end
+
 ---@param dim integer
 ---@return integer elements of `dim` in one block; 1 where it has no blocks
 function Tensor:block_of(dim)

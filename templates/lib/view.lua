@@ -88,6 +88,14 @@ function View:address(offset)
     return (("%s + %s"):format(self.pointer, offset):gsub("^(%S+) %+ %-", "%1 - "))
 end
 
+---The address, with what is constant in an unrolled loop added last, so that the loop's turns share the rest.
+---@param kernel Kernel
+---@return string
+function View:address_in(kernel)
+    local rest, constant = kernel:split_constant(self.offset)
+    return self:address(rest) .. (constant.value == 0 and "" or (" + " .. tostring(constant)):gsub("^ %+ %-", " - "))
+end
+
 ---@param offset Expr
 ---@param c_type string
 ---@param qualifier string "const " or ""

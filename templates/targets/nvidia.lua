@@ -13,15 +13,24 @@ return {
     prefers_aligned = true,
     tiles = "targets.nvidia.tiles",
     convert = function(program, from, to, width)
-        local is_native = (from.name == "s32" and to.size == 1) or (from.name == "f32" and to.size == 2)
-        if is_native and width * to.size >= 4 then
-            return program:helper(("%s_to_%sx%d"):format(from.name, to.name, width), "targets/nvidia/narrow.cl", {
-                pack = ptx(program, "pack", { suffix = "_" .. to.name, to = to.name }),
-                from = from,
-                to = to,
-                width = width,
-            })
+        local name, env = ("%s_to_%sx%d"):format(from.name, to.name, width), { from = from, to = to, width = width }
+        local narrows = (from.name == "s32" and to.size == 1) or (from.name == "f32" and to.size < 4)
+        if narrows and width * to.size >= 4 then
+            local wrapper = from.is_float and to.size == 1 and "round" or "pack"
+            env.pack = ptx(program, wrapper, { suffix = "_" .. to.name, to = to.name })
+            return program:helper(name, "targets/nvidia/narrow.cl", env)
+        elseif (from.size == 1 or from.name == "bf16") and to.name == "f32" and width * from.size >= 4 then
+            env.permute = from.size == 1 and ptx(program, "permute")
+            return program:helper(name, "targets/nvidia/widen.cl", env)
         end
+    end,
+    dot4 = function(program, a, b, width)
+        local dot = ptx(program, "dot", { suffix = ("_%s_%s"):format(a.name, b.name), a = a.name, b = b.name })
+        return program:helper("dot4", "targets/nvidia/bytes.cl", { helper = "dot4", dot = dot, n = width })
+    end,
+    transpose_bytes = function(program)
+        local env = { helper = "transpose_bytes", permute = ptx(program, "permute") }
+        return program:helper(env.helper, "targets/nvidia/bytes.cl", env)
     end,
     atomic_add = function(program)
         return ptx(program, "atomic_add")

@@ -2,12 +2,17 @@
 local Kernel = require "lib.kernel"
 local Pack = require "lib.pack"
 local numbers = require "lib.numbers"
+local text = require "lib.text"
 local types = require "lib.types"
 
 local depthwise = {}
 
 ---@type table<string, Choices>
 depthwise.PARAMS = { width_block = { most = 16 }, channels = { 1, 2, 4, 8, 16 } }
+
+---For variants whose blocks have several rows.
+---@type table<string, Choices>
+depthwise.BLOCK_PARAMS = text.with(depthwise.PARAMS, { height_block = { most = 8 } })
 
 depthwise.GROUP_SIZE = 128 -- where items are coalesced; they hold too many registers for more
 
@@ -20,8 +25,9 @@ depthwise.GROUP_SIZE = 128 -- where items are coalesced; they hold too many regi
 ---@field weights string
 
 ---@param conv Conv
+---@param channels? integer for a GPU's work-item, at most; 4 by default
 ---@return DepthwisePlan
-function depthwise.plan(conv)
+function depthwise.plan(conv, channels)
     local program = conv.program
     program:require(conv:is_depthwise(), "it needs one input and one output channel in each group")
     program:require(program:float_type() == types.f32, "it has no f64 arithmetic")
@@ -38,7 +44,7 @@ function depthwise.plan(conv)
             weights = "Goi*16g",
         }
     end
-    local run = program:param("channels", numbers.gcd(conv.G.value, 4))
+    local run = program:param("channels", numbers.gcd(conv.G.value, channels or 4))
     return { run = run, lanes = 1, is_coalesced = true, block = run, activations = "n*c", weights = "oi*g" }
 end
 
@@ -46,8 +52,7 @@ end
 ---@param plan DepthwisePlan
 ---@return Operand operand itself or a copy in which channels are innermost
 function depthwise.input(operand, plan)
-    local inner = operand.tensor:innermost()
-    return inner and inner.dim == 2 and operand or operand:repacked(plan.activations)
+    return operand:is_planar() and operand:repacked(plan.activations) or operand
 end
 
 ---@param program Program

@@ -2,6 +2,7 @@
 -- the spec names, an extra launch copies the tensor to or from scratch in one that it can.
 local elementwise = require "lib.elementwise"
 local index = require "lib.index"
+local numbers = require "lib.numbers"
 local resolve_tag = require("front.tag").resolve
 local text = require "lib.text"
 
@@ -212,6 +213,54 @@ function Operand:pixel_pitch()
         pitch = part.dim == #self.tensor.dims and part.stride.value * self.tensor.type.size or pitch
     end
     return pitch
+end
+
+---Whether each aligned run of a group's channels is whole, consecutive and aligned in memory.
+---@param run integer
+---@return boolean
+function Operand:has_channel_runs(run)
+    return (self.conv.G.value == 1 or self:channels().value % run == 0) and self.tensor:has_runs(2, run)
+end
+
+---@return integer channels in the longest of those runs
+function Operand:longest_channel_run()
+    local run = 16
+    while not self:has_channel_runs(run) do
+        run = run // 2
+    end
+    return run
+end
+
+---The largest number of pixels such that each aligned run of so many in a plane is consecutive and aligned in memory.
+---@param may_span? fun(axis: Axis): boolean whether a run may cover several places of an axis; by default, of any
+---@return integer
+function Operand:consecutive_pixels(may_span)
+    local tensor, count, alignment = self.tensor, 1, self.tensor.base.value
+    local dim = #tensor.dims
+    for i = #tensor.parts, 1, -1 do
+        local part = tensor.parts[i]
+        local is_next = part.dim == dim and dim > 2 and (not may_span or may_span(self.conv.axes[dim - 2]))
+        if is_next and (part.stride.value == count or part.size.value == 1) then
+            count, dim = count * part.size.value, dim - 1
+        elseif part.size.value > 1 then
+            alignment = numbers.gcd(alignment, part.stride.value)
+        end
+    end
+    return numbers.gcd(count, alignment)
+end
+
+---These input activations without the pixels that a stride passes over, along axes with one tap and no padding.
+---@return Operand view whose convolution has no stride there
+function Operand:without_skipped_pixels()
+    local tensor, axes = self.tensor, text.with(self.conv.axes, {})
+    for i, axis in ipairs(axes) do
+        local is_inside = axis.pad.value == 0 and (axis.output.value - 1) * axis.stride.value < axis.input.value
+        if axis.kernel.value == 1 and axis.stride.value > 1 and is_inside and tensor:block_of(i + 2) == 1 then
+            tensor = tensor:sampled(i + 2, axis.stride, axis.output)
+            axes[i] = text.with(axis, { input = axis.output, stride = index.of(1) })
+        end
+    end
+    return text.with(self, { tensor = tensor, conv = text.with(self.conv, { axes = axes, w = axes[#axes] }) })
 end
 
 ---These activations or a copy, such that each run of channels is whole, consecutive and aligned.

@@ -7,6 +7,11 @@ local types = require "lib.types"
 
 local tiled = {}
 
+---@type table<string, Choices>
+tiled.PARAMS = text.with(Gemm.PARAMS, { packing = { "none", "scratch" } })
+
+tiled.STORED_RUN = 4 -- sums that an engine stores together in a weight gradient, at most
+
 local LEAST_USEFUL_TAPS = 1 / 64
 
 ---@param conv Conv
@@ -14,11 +19,60 @@ local LEAST_USEFUL_TAPS = 1 / 64
 ---@param side "i"|"o"
 ---@param data_type DataType in which it is multiplied
 ---@return Operand
-function tiled.activations(conv, name, side, data_type)
-    local run, channels = Gemm.run_length(conv.program, data_type), side == "i" and conv.IC or conv.OC
+function tiled.bind(conv, name, side, data_type)
     conv:require_products()
-    local pattern = (conv.G.value > 1 or channels.value % run == 0) and "n*c" or ("n*C%dc"):format(run)
-    return Operand.bind(conv, name, side, pattern):with_channel_runs(run, pattern, data_type)
+    return Operand.bind(conv, name, side, tiled.pattern(conv, side, data_type))
+end
+
+---Channels last, or in blocks where that pads them to whole runs. A few channels are padded to just a piece of one.
+---@param conv Conv
+---@param side string "i" or "o"
+---@param data_type DataType
+---@return string pattern
+---@return integer piece
+function tiled.pattern(conv, side, data_type)
+    local run, channels = Gemm.run_length(conv.program, data_type), (side == "i" and conv.IC or conv.OC).value
+    if side == "i" and channels <= tiled.STORED_RUN then
+        run = tiled.STORED_RUN
+    end
+    return (conv.G.value > 1 or channels % run == 0) and "n*c" or ("n*C%dc"):format(run), run
+end
+
+---Whether to fetch short pieces from a tensor as it is, rather than whole runs from a copy.
+---@param program Program
+---@param by_default boolean
+---@return boolean
+function tiled.reads_in_place(program, by_default)
+    return program:param("packing", program.params.packing or by_default and "none" or "scratch") == "none"
+end
+
+---@param operand Operand
+---@param data_type DataType in which it is multiplied
+---@param may_span? fun(axis: Axis): boolean see `Operand:consecutive_pixels`
+---@return integer? pixels that can be fetched together, if the operand's channels are planes
+function tiled.pixel_piece(operand, data_type, may_span)
+    local is_usable = operand:is_planar() and operand.tensor.type == data_type
+    for _, length in ipairs(is_usable and Gemm.piece_lengths(operand.conv.program, data_type) or {}) do
+        if operand:consecutive_pixels(may_span) % length == 0 then
+            return length
+        end
+    end
+end
+
+---@param operand Operand
+---@param data_type DataType in which it is multiplied
+---@return Operand operand itself, or a copy in scratch
+---@return integer piece channels that can be fetched together
+function tiled.with_channels_inside(operand, data_type)
+    local program = operand.conv.program
+    local pattern, whole = tiled.pattern(operand.conv, operand.side, data_type)
+    for _, length in ipairs(operand.tensor.type == data_type and Gemm.piece_lengths(program, data_type) or {}) do
+        local fits = operand:has_channel_runs(length) and not operand:is_planar()
+        if fits and (length >= whole or tiled.reads_in_place(program, true)) then
+            return operand, length
+        end
+    end
+    return operand:with_channel_runs(whole, pattern, data_type), whole
 end
 
 ---The two factors of a data gradient.
@@ -26,6 +80,7 @@ end
 ---@param input_name string
 ---@return Operand input
 ---@return Operand weights
+---@return DataType input_type in which the input is multiplied
 function tiled.data_operands(conv, input_name)
     local declared, useful = conv.program.declared, 1
     for _, axis in ipairs(conv.axes) do
@@ -33,14 +88,14 @@ function tiled.data_operands(conv, input_name)
     end
     conv.program:require(useful >= LEAST_USEFUL_TAPS, "nearly all taps of each pixel fall outside the other tensor")
     local input_type, weights_type = types.common(declared[input_name].type, declared.weights.type)
-    local input, run = tiled.activations(conv, input_name, "o", input_type), Gemm.run_length(conv.program, input_type)
+    local input, run = tiled.bind(conv, input_name, "o", input_type), Gemm.run_length(conv.program, input_type)
     local pattern = conv.OC.value % run == 0 and "i*o" or ("i*O%do"):format(run)
     local weights = Operand.bind(conv, "weights", "k", pattern)
     if conv.unbundled then
-        return input, weights:block_diagonal(pattern)
+        return input, weights:block_diagonal(pattern), input_type
     end
     local is_usable = weights.tensor:has_runs(weights:dim "oc", run) and weights.tensor.type == weights_type
-    return input, is_usable and weights or weights:repacked(pattern, weights_type)
+    return input, is_usable and weights or weights:repacked(pattern, weights_type), input_type
 end
 
 ---@generic A: Axis
@@ -54,12 +109,20 @@ function tiled.digits(axes, prefix, size)
     end)
 end
 
----@param digits DigitSpec[]
----@return Expr
-function tiled.volume(digits)
-    return index.product(text.map(digits, function(digit)
-        return digit[2]
-    end))
+---Names the image and the other digits of a pixel in the kernel's `strand`.
+---@param gemm Gemm
+---@param pixel Expr
+---@param digits DigitSpec[] the batch first
+---@return Lines
+function tiled.name_pixel(gemm, pixel, digits)
+    local kernel, strands = gemm.kernel, gemm.m_strands * gemm.k_strands
+    if strands == 1 then
+        return kernel:digits(pixel, digits)
+    end
+    local images = index.of(digits[1][2]) // strands
+    local naming = kernel:digits(pixel, text.with(digits, { { "image", images } }))
+    kernel.names.mb = kernel.names.strand * images + kernel.names.image
+    return naming
 end
 
 ---Declares one variable for each axis.

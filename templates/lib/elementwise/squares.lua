@@ -5,21 +5,6 @@ local traversal = require "lib.elementwise.traversal"
 
 local squares = {}
 
-local GPU_LINE_BYTES = 128
-
----The tile of squares that neighbouring items cover: runs along the output, by elements along the crossing operand.
----@param program Program
----@param output Tensor
----@param width integer
----@return { runs: integer, rows: integer }
-function squares.tile(program, output, width)
-    local size = output.type.size
-    if program.target.is_serial then
-        return { runs = 1, rows = width } -- prefetchers follow the order of the output best
-    end
-    return { runs = math.max(GPU_LINE_BYTES // (width * size), 1), rows = GPU_LINE_BYTES // 2 // size }
-end
-
 ---Reads a square of each operand that is consecutive along the crossing dimension, and transposes it in registers.
 ---@param pack Pack
 ---@param tensors Tensor[] the output first
@@ -32,12 +17,12 @@ function squares.read(pack, tensors, coords, crossing)
     local along = assert(tensors[1]:innermost()).dim
     for _, tensor in ipairs(tensors) do
         if traversal.crossing_dim(tensors[1], { tensor }) == crossing then
-            arrays[tensor] = tensor.name .. "_square"
+            arrays[tensor] = tensor.name .. "_square[row]"
             table.insert(
                 lines,
                 kernel:render("lib/elementwise/square.cl", {
                     pack = pack,
-                    square = arrays[tensor],
+                    square = tensor.name .. "_square",
                     T = pack:c_type(tensor.type),
                     view_of = function(column)
                         local own = coords[along] - pack.index + column

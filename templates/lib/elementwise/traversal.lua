@@ -10,11 +10,13 @@ local traversal = {}
 ---@field run integer elements for each item
 ---@field is_flat? boolean a position is the output's own offset
 ---@field is_square? boolean an item takes as many runs as a run is long, along the crossing dimension
+---@field straddles? boolean a run may pass the end of a row
 ---@field row? Part an item takes all the runs along this, and `parts` lacks it
 
 -- A transposing tile, in runs along the output by elements along the crossing operand: enough of each that
 -- neighbouring work-items use up the cache lines they touch on both sides.
 local TILE_RUNS, TILE_ROWS = 4, 64
+local TILE_BLOCKS, LINE_BYTES = 16, 128 -- likewise, where only the blocks differ
 
 ---The longest run, up to `wanted`, that changes its coordinates with no carry between them.
 ---@param parts Part[]
@@ -74,26 +76,42 @@ function traversal.crossing_dim(output, operands)
     end
 end
 
+---Whether some operand as large as the output goes on, where the output's innermost block ends.
+---@param output Tensor
+---@param operands Tensor[]
+---@return boolean
+function traversal.is_cut_into_blocks(output, operands)
+    local inner = output:innermost()
+    for _, operand in ipairs(inner and inner.is_block and operands or {}) do
+        local own = operand:innermost()
+        local is_large = operand.count.value * 2 >= output.count.value
+        if own and inner and is_large and own.dim == inner.dim and own.size.value > inner.size.value then
+            return true
+        end
+    end
+    return false
+end
+
 ---@class TraversalOptions
+---@field is_cut_into_blocks? boolean neighbouring items had better take several blocks at each place
 ---@field run integer wanted, a power of two
 ---@field crossing? integer a dimension to tile with the innermost
----@field squares? { runs: integer, rows: integer } their tile, where transposing in registers is worth it
+---@field may_turn_squares? boolean transposing in registers is worth it
 ---@field one_dim? boolean a run must stay within the innermost dimension
 ---@field prefers_aligned? boolean aligned runs are worth computing each element's coordinates apart
----@field fewest_rows? integer from this many on, an item may take a whole row
+---@field is_serial? boolean items run one after another
+---@field fewest_rows integer from this many on, such an item may take a whole row
 
 ---@param parts Part[]
 ---@param crossing integer position among the parts
 ---@param options TraversalOptions
 ---@return Traversal?
 local function plan_transposing(parts, crossing, options)
-    local inner, wanted, tile = parts[#parts], options.run, options.squares
-    if tile and holds_whole(inner, wanted) and holds_whole(parts[crossing], wanted) then
+    local inner, wanted = parts[#parts], options.run
+    if options.may_turn_squares and holds_whole(inner, wanted) and holds_whole(parts[crossing], wanted) then
         local columns, rows = split_part(parts, #parts, wanted), split_part(parts, crossing, wanted)
-        local across = split_part(parts, #parts, tile.runs)
-        local down = split_part(parts, crossing, math.max(tile.rows // wanted, 1))
-        return { parts = text.concat(parts, { down, across, rows, columns }), run = wanted, is_square = true }
-    elseif options.fewest_rows and inner.size.value * 2 < wanted and holds_whole(parts[crossing], wanted) then
+        return { parts = text.concat(parts, { rows, columns }), run = wanted, is_square = true }
+    elseif options.is_serial and inner.size.value * 2 < wanted and holds_whole(parts[crossing], wanted) then
         -- The output's rows are too short for a vector, so runs follow the operand instead.
         local rows = split_part(parts, crossing, wanted)
         return { parts = text.concat(parts, { rows }), run = wanted }
@@ -103,6 +121,19 @@ local function plan_transposing(parts, crossing, options)
         local rows = split_part(parts, crossing, TILE_ROWS)
         return { parts = text.concat(parts, { rows, columns }), run = run }
     end
+end
+
+---A tile of blocks by enough places to fill a line of the output.
+---@param parts Part[]
+---@param wanted integer
+---@param element_bytes integer
+---@return Traversal
+local function plan_blocks(parts, wanted, element_bytes)
+    local inner = table.remove(parts)
+    local places = split_part(parts, #parts, numbers.power_below(LINE_BYTES // (inner.size.value * element_bytes)))
+    local position = position_of(parts, inner.dim)
+    local blocks = position and split_part(parts, position, TILE_BLOCKS)
+    return { parts = text.concat(parts, { blocks }, { places, inner }), run = numbers.gcd(wanted, inner.size.value) }
 end
 
 ---@param output Tensor
@@ -127,14 +158,16 @@ function traversal.plan(output, options)
     local transposing = crossing and plan_transposing(parts, crossing, text.with(options, { run = wanted }))
     if transposing then
         return transposing
+    elseif options.is_cut_into_blocks and #parts > 2 and parts[#parts - 1].dim ~= inner.dim then
+        return plan_blocks(parts, wanted, output.type.size)
     elseif run == wanted or inner.is_block or #parts == 1 then
         return { parts = parts, run = run, is_flat = is_flat }
     elseif options.prefers_aligned and is_flat and not options.one_dim and not output:is_padded() then
-        return { parts = parts, run = wanted, is_flat = true }
+        return { parts = parts, run = wanted, is_flat = true, straddles = true }
     end
     run = math.min(wanted, numbers.power_below(inner.size.value))
     local is_ragged = inner.size.value % run ~= 0
-    if is_ragged and options.fewest_rows and output.count.value >= options.fewest_rows * inner.size.value then
+    if is_ragged and options.is_serial and output.count.value >= options.fewest_rows * inner.size.value then
         return { parts = parts, run = run, row = table.remove(parts) }
     end
     parts[#parts] = text.with(inner, { size = index.round_up(inner.size, run) })

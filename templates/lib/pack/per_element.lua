@@ -37,7 +37,7 @@ end
 ---@return Extracted
 local function extract(pack, condition)
     local extracted = { parameters = {}, arguments = {}, free = {}, condition = Condition.TRUE }
-    local used = {}
+    local used, whole = {}, {}
     for _, clause in ipairs(condition.clauses) do
         local shared, own = split_shared(pack, clause.left)
         local bound = clause.right - shared
@@ -53,13 +53,13 @@ local function extract(pack, condition)
                 varying = bound:is_varying(),
                 is_long = is_long,
             })
-            if #condition.clauses == 1 and name == "count" and not bound:is_varying() then
-                extracted.is_whole = ("count >= %d"):format(own.hi + 1)
-            end
+            local passes = name .. (clause.operator == "<" and " >= " .. own.hi + 1 or " <= " .. own.lo)
+            whole[#whole + 1] = clause.operator ~= "==" and not bound:is_varying() and passes or nil
         end
         own:variables(extracted.free)
         extracted.condition = extracted.condition & Condition.compare(own, clause.operator, bound)
     end
+    extracted.is_whole = #whole > 0 and #whole == #condition.clauses and table.concat(whole, " && ") or nil
     return extracted
 end
 

@@ -12,6 +12,8 @@ local tiled = require "lib.conv.tiled"
 
 local patches = {}
 
+local MOST_SCATTERED = 8 -- planes of the result that are written directly
+
 ---@class PatchAxis: Axis
 ---@field cells integer input pixels for each patch
 ---@field patch Expr result pixels in a patch
@@ -71,7 +73,7 @@ local function window_of(axes, cells, depths)
         end
         return lines, row, cell * cells[#cells][2] + kernel.names.channel
     end
-    return { width = tiled.volume(cells), halo = halo, slide = slide }
+    return { width = index.volume(cells), halo = halo, slide = slide }
 end
 
 ---@param conv Conv
@@ -79,31 +81,34 @@ end
 ---@return Gemm
 function patches.build(conv, cells)
     local program = conv.program
-    local input, weights = tiled.data_operands(conv, Result.buffers(conv))
+    local given, weights, input_type = tiled.data_operands(conv, Result.buffers(conv))
+    local input, input_piece = tiled.with_channels_inside(given, input_type)
     Result.require_plain_sums(conv)
     local axes = text.map(conv.axes, function(axis, i)
         program:require(axis.spacing.value == 1, "it takes no dilation")
         return lay_out(program, axis, cells[i])
     end)
     local result = Result.new(conv, "n*c")
-    result:detour_if(not result.output:is_covered_by {})
+    result:detour_if(conv.IC.value > MOST_SCATTERED and result.output:is_planar() or not result.output:is_covered_by {})
 
     local padded_oc = index.round_up(conv.OC, 2 * Gemm.run_length(program, input.tensor.type))
     local rows = text.concat({ { "mb", conv.MB } }, digits_of(axes, "slot_", "slots", {}))
     local columns = digits_of(axes, "within_", "patch", { { "ic", conv.IC } })
     local depths = digits_of(axes, "reach_", "reach", { { "channel", padded_oc } })
     local cell_digits = digits_of(axes, "cell_", "cells", { { "oc", padded_oc } })
-    local is_one_pixel = tiled.volume(columns).value == conv.IC.value
+    local is_one_pixel = index.volume(columns).value == conv.IC.value
     local gemm = Gemm.new(program, {
-        m = tiled.volume(rows),
-        n = tiled.volume(columns),
-        k = tiled.volume(depths),
+        m = index.volume(rows),
+        n = index.volume(columns),
+        k = index.volume(depths),
         batches = conv.G.value,
         a_type = input.tensor.type,
         b_type = weights.tensor.type,
         is_k_major = true,
+        a_piece = input_piece,
         window = window_of(axes, cell_digits, depths),
         has_false_zeros = not is_one_pixel or conv.unbundled ~= nil,
+        stored_columns = is_one_pixel and result.destination:longest_channel_run() or nil,
         result_type = result.output.tensor.type.name,
     })
 

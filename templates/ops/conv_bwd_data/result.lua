@@ -145,8 +145,9 @@ end
 ---@param changes table<string, Index> coordinates, where they are not the kernel's variables
 ---@param sum string
 ---@param sum_type DataType
+---@param view? View the same elements of the destination, if the caller has a simpler way to say them
 ---@return string statements
-function Result:store(pack, changes, sum, sum_type)
+function Result:store(pack, changes, sum, sum_type, view)
     local kernel = pack.kernel
     local coords, in_group = self.output:coords(kernel, changes)
     local function at(tensor)
@@ -154,7 +155,7 @@ function Result:store(pack, changes, sum, sum_type)
     end
     local lines, value, value_type =
         self:compute({ kernel = kernel, pack = pack, coords = coords, at = at }, sum, sum_type)
-    return text.join { lines, pack:write(self.destination:at(kernel, changes), value, value_type) }
+    return text.join { lines, pack:write(view or self.destination:at(kernel, changes), value, value_type) }
 end
 
 ---Sums one element plainly, and stores it.

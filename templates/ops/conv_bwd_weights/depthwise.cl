@@ -22,37 +22,59 @@ $ else
 ${loop("piece", split * PIECES_PER_SPLIT, index.min((split + 1) * PIECES_PER_SPLIT, pieces))}
 $ end
     $ local batch = { images > 1 and { "first_mb", MB // images, images } or { "mb", MB } }
-    ${digits(piece, text.concat(batch, conv:digits("o", conv.outer_axes), { { "ow", pieces_in_row, WIDTH_BLOCK }, { "image", images } }))}
+    $ -- On a GPU neighbouring members take blocks one above the other, whose reads overlap most.
+    $ local places = text.with(rows, {})
+    $ table.insert(places, is_coalesced and math.max(#rows, 1) or #rows + 1, { "ow", pieces_in_row, WIDTH_BLOCK })
+    ${digits(piece, text.concat(batch, places, { { "image", images } }))}
     ${images > 1 and let("mb", first_mb + image) or ""}
     ${loop("ow", ow, ow + WIDTH_BLOCKS // pieces_in_row * WIDTH_BLOCK, { step = WIDTH_BLOCK })}
     $ local declaration, nearby = pack:pointer("dy_at", diff_dst:at(kernel, channels))
     ${declaration}
+    $ local function dy(column) return (h and "dy[level][%d]" or "dy%d"):format(column) end
+    $ if h then
+    ${vector} dy[HEIGHT_BLOCK][WIDTH_BLOCK];
+    $ end
+    ${unrolled("level", HEIGHT_BLOCK)}
     $ for column = 0, WIDTH_BLOCK.value - 1 do
-    ${pack:load("dy" .. column, nearby(diff_dst:at(kernel, text.with(channels, { ow = ow + column }))), f32)}
+    $ local view = nearby(diff_dst:at(kernel, text.with(channels, { oh = h and oh + level or nil, ow = ow + column })))
+    ${h and ("%s = %s;"):format(dy(column), pack:read(view, f32)) or pack:load(dy(column), view, f32)}
     $ end
     $ if gradients.bias_sums then
-    bias_acc += ${text.join(text.times(WIDTH_BLOCK.value, function(column) return "dy" .. column end), " + ")};
+    bias_acc += ${text.join(text.times(WIDTH_BLOCK.value, dy), " + ")};
     $ end
+    ${close()}
     $ local width_taps = #held > 0 and conv.w.kernel or index.of(1)
     $ local held_rows = { table.unpack(held, 1, #held - 1) }
-    ${unrolled("row", conv:volume("k", held_rows))}
-        ${#held_rows > 0 and digits(row, conv:digits("k", held_rows)) or ""}
+    ${unrolled("row", conv:volume("k", held_rows) + (h and (HEIGHT_BLOCK - 1) * h.stride or 0))}
+        ${#held_rows > 0 and not h and digits(row, conv:digits("k", held_rows)) or ""}
         $ for _, axis in ipairs(conv.outer_axes) do
-        ${let("i" .. axis.name, conv.input_of(axis, kernel.names["o" .. axis.name], kernel.names["k" .. axis.name]))}
+        ${let("i" .. axis.name, conv.input_of(axis, kernel.names["o" .. axis.name], axis == h and row or kernel.names["k" .. axis.name]))}
         ${program.target.is_serial and skip_unless(index.within(kernel.names["i" .. axis.name], axis.input)) or ""}
         $ end
         ${let("iw", conv.input_of(conv.w, ow, #held > 0 and 0 or kw))}
         $ declaration, nearby = pack:pointer("x_at", src:at(kernel, channels))
         ${declaration}
         $ local is_loaded = {}
-        $ for column = 0, WIDTH_BLOCK.value - 1 do
-        $ for tap = 0, width_taps.value - 1 do
-        $ local shift = column * conv.w.stride.value + tap * conv.w.spacing.value
+        $ local function load_x(shift)
         ${not is_loaded[shift] and pack:load("x" .. shift, nearby(src:at(kernel, text.with(channels, { iw = iw + shift }))), f32) or ""}
-        $ is_loaded[shift] = true
-        ${pack:accumulate(("acc[%s]"):format(row * width_taps + tap), "x" .. shift, "dy" .. column, f32)}
+        $     is_loaded[shift] = true
         $ end
+        $ local function each_product(take)
+        $     for column = 0, WIDTH_BLOCK.value - 1 do
+        $         for tap = 0, width_taps.value - 1 do take(column * conv.w.stride.value + tap * conv.w.spacing.value, column, tap) end
+        $     end
         $ end
+        $ if h then each_product(load_x) end
+        ${unrolled("level", HEIGHT_BLOCK)}
+            $ if h then
+            ${conv.enter(kernel, "k", h, row - level * h.stride)}
+            ${skip_unless(index.less(oh + level, h.output))}
+            $ end
+            $ each_product(function(shift, column, tap)
+            $ load_x(shift)
+            ${pack:accumulate(("acc[%s]"):format((h and kh or row) * width_taps + tap), "x" .. shift, dy(column), f32)}
+            $ end)
+        ${close()}
     ${close()}
     ${close()}
 ${close()}

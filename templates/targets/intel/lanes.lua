@@ -112,7 +112,7 @@ end
 ---Has the sub-groups of a work-group, which must all multiply the same rows, share the reading of them.
 function Tile:stage_locally()
     self.is_staged = true
-    self.kernel.program.needs.local_bytes = self.rows * self.lanes * 4
+    self.kernel.program:need_local_bytes(self.rows * self.lanes * 4)
     return ("local uint staged[%d][%d] __attribute__((aligned(16)));"):format(self.rows, self.lanes)
 end
 

@@ -22,7 +22,7 @@ end
 ---@return integer spacing of the planes, in runs
 local function planes_at(gemm, operand, place)
     operand, place.plane = planes.stored(gemm, operand), 0
-    return staging.address(gemm, operand, place), operand.rows * operand.runs
+    return text.operand(staging.address(gemm, operand, place)), operand.rows * operand.runs
 end
 
 function planes.deposit(gemm, operand, runs, pass)
@@ -33,11 +33,12 @@ function planes.deposit(gemm, operand, runs, pass)
 end
 
 function planes.add_element_of_a(gemm, sum, m, k)
-    local address, spacing = planes_at(gemm, gemm.a, { step = gemm.kernel.names.step, row = k, run = m // 8 })
+    local row, along = gemm.a:rows_first(m, k)
+    local address, spacing = planes_at(gemm, gemm.a, { step = gemm.kernel.names.step, row = row, run = along // 8 })
     local pieces = text.times(planes.planes, function(plane)
         return types.convert(gemm.program, ("pieces[%d]"):format(plane * 8 * spacing), types.bf16, types.f32, 1)
     end)
-    local pointer = ("const local ushort *pieces = (const local ushort *)%s + %s;"):format(address, m % 8)
+    local pointer = ("const local ushort *pieces = (const local ushort *)%s + %s;"):format(address, along % 8)
     return ("%s\n%s += %s;"):format(pointer, sum, text.join(pieces, " + "))
 end
 

@@ -26,7 +26,7 @@ static inline int ${name}(int value) {
     return value;
 }
 $ elseif wrapper == "pin" then
-// Keeps the compiler from reading a sum before the wait for it.
+// Keeps the compiler from moving a use of a sum in among the products.
 static inline void ${name}(${suffix:sub(2)} *sum) {
     __asm__ volatile("" : "+${suffix == "_int" and "r" or "f"}"(*sum) :: "memory");
 }
@@ -40,20 +40,24 @@ $         rows[i // 8 + 1] = (rows[i // 8 + 1] or "") .. format:format(i) .. sep
 $     end
 $     return rows
 $ end
-// Starts a 64 x ${k} by ${k} x ${n} product, ${is_k_major and "with k along the rows" or "with k down the rows"} of both tiles.
-static inline void ${name}(${is_float and "float" or "int"} *c, const local void *a, uint a_run, const local void *b, uint b_run, bool adds) {
+// Starts a 64 x ${k} by ${k} x ${n} product, with k ${is_k_major and "along" or "down"} the rows of ${has_fragments and "B's tile" or "both tiles"}.
+static inline void ${name}(${is_float and "float" or "int"} *c, ${has_fragments and "uint4 a" or "const local void *a, uint a_run"}, const local void *b, uint b_run, bool adds) {
     // A descriptor has the swizzle, the strides and the address, all in 16-byte runs. The swizzle goes by the address.
+    $ if not has_fragments then
     const ulong a_descriptor = ${("0x%xUL"):format(descriptor_bits(a))} | (uint)((uint)(size_t)a / 16 % 0x4000 + a_run);
+    $ end
     const ulong b_descriptor = ${("0x%xUL"):format(descriptor_bits(b))} | (uint)((uint)(size_t)b / 16 % 0x4000 + b_run);
-    __asm__ volatile("{ .reg .pred adds; setp.ne.b32 adds, %${count + 2}, 0;"
+    __asm__ volatile("{ .reg .pred adds; setp.ne.b32 adds, %${count + 1}, 0;"
         "wgmma.mma_async.sync.aligned.m64n${n}k${k}.${is_float and "f32" or "s32"}.${operand_types} {"
         $ for _, row in ipairs(rows_of_eight "%%%d") do
         "${row}"
         $ end
-        "}, %${count}, %${count + 1}, adds${is_float and ", 1, 1" or ""}${a.type.size ~= 2 and "" or is_k_major and ", 0, 0" or ", 1, 1"}; }"
+        $ local from_a = has_fragments and ("{%%%d, %%%d, %%%d, %%%d}"):format(count + 2, count + 3, count + 4, count + 5) or "%" .. count + 2
+        $ local transposes = a.type.size == 2 and (is_k_major and ", 0" or ", 1"):rep(has_fragments and 1 or 2) or ""
+        "}, ${from_a}, %${count}, adds${is_float and ", 1, 1" or ""}${transposes}; }"
         $ for i, row in ipairs(rows_of_eight(is_float and '"+f"(c[%d])' or '"+r"(c[%d])')) do
         ${i == 1 and ": " or ""}${row}
         $ end
-        : "l"(a_descriptor), "l"(b_descriptor), "r"((int)adds));
+        : "l"(b_descriptor), "r"((int)adds), ${has_fragments and '"r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w)' or '"l"(a_descriptor)'});
 }
 $ else error("no wrapper " .. wrapper) end

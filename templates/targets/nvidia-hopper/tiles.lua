@@ -1,19 +1,27 @@
 -- The tile engine on wgmma: groups of four warps multiply straight from local memory, in the background.
 -- f32 passes through registers on its way there: see planes.lua and squares.lua.
+local fragments = require "targets.nvidia.fragments"
 local index = require "lib.index"
 local numbers = require "lib.numbers"
 local nvidia_ptx = require "targets.nvidia.ptx"
 local planes = require "targets.nvidia-hopper.planes"
+local proposals = require "targets.nvidia-hopper.proposals"
+local sizing = require "targets.nvidia.sizing"
 local squares = require "targets.nvidia-hopper.squares"
 local staging = require "targets.nvidia.staging"
 local text = require "lib.text"
-local types = require "lib.types"
 
 ---@type Engine
-local engine = text.with(staging, { smallest_side = 64 })
+local engine = text.with(staging, {
+    smallest_side = 64,
+    rates = proposals.rates,
+    propose_tiles = proposals.list,
+    each_result = fragments.each_result,
+})
 
 local GROUP_THREADS, GROUP_ROWS = 128, 64
-local MOST_SUMS = 128 -- accumulator registers of a thread
+local MOST_SUMS = 192 -- accumulator registers of a thread
+local CONVERSIONS = { planes = planes, squares = squares }
 
 ---How operands that wgmma cannot take as they are reach local memory.
 ---@class Conversion
@@ -22,11 +30,10 @@ local MOST_SUMS = 128 -- accumulator registers of a thread
 ---@field panel fun(k: integer, threads: integer): integer
 ---@field stored fun(gemm: Gemm, operand: StagedOperand): StagedOperand as it lies in local memory
 ---@field deposit fun(gemm: Gemm, operand: StagedOperand, runs: string, pass: Expr): string
----@field add_element_of_a fun(gemm: Gemm, sum: string, m: Expr, k: Expr): string
+---@field add_element_of_a? fun(gemm: Gemm, sum: string, m: Expr, k: Expr): string
 
 ---@class GroupTile: WarpTile
 ---@field conversion? Conversion
----@field planes? integer
 ---@field is_precise boolean
 ---@field lags boolean a turn's products may still run during the next
 
@@ -38,71 +45,34 @@ local function ptx(program, wrapper, env)
     return nvidia_ptx(program, wrapper, env, "targets/nvidia-hopper/ptx.cl")
 end
 
----@param gemm Gemm
----@param has_squares boolean
----@return { m: integer, n: integer }[]
-local function candidate_shapes(gemm, has_squares)
-    local shapes, most = {}, staging.largest_tile(gemm)
-    if gemm.can_split and most == 128 * 128 and not staging.is_precise(gemm) then
-        most = 128 * 256 -- splits keep the device busy, however few the tiles
+function engine.plan_tile(gemm, wish)
+    local is_precise, conversion = staging.is_precise(gemm), CONVERSIONS[proposals.conversion_of(gemm)]
+    local m, n, threads = wish.m, wish.n, assert(wish.threads)
+    local size = (conversion and conversion.type or gemm.a_type).size
+    local groups, sums = threads // GROUP_THREADS, m * n // threads * (is_precise and 2 or 1)
+    local groups_m = numbers.gcd(groups, m // GROUP_ROWS)
+    local divides = groups > 0 and m % GROUP_ROWS == 0 and (groups == groups_m or n % (groups * 64) == 0)
+    if not divides or sums > MOST_SUMS then
+        return nil, "the threads cannot share this tile"
     end
-    for _, n in ipairs(has_squares and { 256, 192, 128, 64 } or { 256, 192, 128, 64, 32, 16 }) do
-        for _, m in ipairs { 128, 64 } do
-            local fits = m * n <= most and n <= (staging.is_precise(gemm) and MOST_SUMS or 2 * MOST_SUMS)
-            shapes[#shapes + 1] = fits and { m = m, n = n } or nil
+    local k = wish.k or sizing.choose_depth(gemm, staging.STEP_BYTES // size, size)
+    local tile = text.with(wish, { k = k, is_precise = is_precise, conversion = conversion }) --[[@as GroupTile]]
+    tile.turns_a = conversion == squares or gemm.has_planar_a
+    tile.lags = tile.stages > 3 and not is_precise and not tile.turns_a
+    tile.ahead, tile.panel = tile.stages - (tile.lags and 2 or 1), conversion and conversion.panel(k, threads)
+    tile.warp_m, tile.warp_n, tile.block_spacing = m // groups_m // 4, n * groups_m // groups, GROUP_ROWS
+    tile.row_run = fragments.choose_row_run(gemm, tile)
+    if conversion == planes then
+        tile.planes, tile.deposits, tile.stages, tile.ahead = planes.planes, true, 2, 2
+    elseif conversion then
+        tile.deposits_b, tile.deals = true, true
+        if k < 16 or n % 32 ~= 0 or n // 4 % tile.panel ~= 0 then
+            return nil, "the threads cannot share this tile's squares"
         end
     end
-    return shapes
-end
-
----@param gemm Gemm
----@return Conversion?
-local function conversion_of(gemm)
-    if gemm.a_type == types.f32 then
-        return staging.is_precise(gemm) and planes or not gemm.is_k_major and squares or nil
-    end
-end
-
-function engine.choose_tile(gemm)
-    local program, is_precise, conversion = gemm.program, staging.is_precise(gemm), conversion_of(gemm)
-    local size = (conversion and conversion.type or gemm.a_type).size
-    local m, n
-    if not conversion then
-        m, n = staging.window_shape(gemm, { 16, 32, 48, 64, 96, 128 })
-    end
-    local holds_window = m ~= nil
-    if not (m and n) then
-        m, n = gemm:best_shape(candidate_shapes(gemm, conversion == squares), 48)
-    end
-    -- A second group converts or fetches while the first multiplies. Where memory is the limit, it gains nothing.
-    local is_busy = conversion or is_precise or not holds_window and m * n >= GROUP_THREADS * MOST_SUMS
-    local wants_two = m > GROUP_ROWS and (is_busy or m * n > GROUP_THREADS * MOST_SUMS)
-    local threads = program:param("threads", GROUP_THREADS * (wants_two and 2 or 1))
-    local groups, sums = threads // GROUP_THREADS, m * n // threads * (is_precise and 2 or 1)
-    local divides = groups > 0 and m % (groups * GROUP_ROWS) == 0
-    program:constrain(divides and sums <= MOST_SUMS * 3 // 2, "the threads cannot share this tile")
-
-    local depth = staging.STEP_BYTES // size
-    if conversion then
-        depth = (m + n) > threads * (is_precise and 1 or 1.5) and 32 or 64
-    end
-    local k = conversion == squares and program:param("tile_k", depth)
-        or staging.choose_depth(gemm, staging.SLICE_BYTES // size, depth)
-    -- Sums over pixels are long enough to pay for a deep pipeline.
-    local fitting = program.settings.local_bytes // ((m + n) * k * size)
-    local stages = conversion and 2 or program:param("stages", gemm.can_split and numbers.clamp(fitting, 2, 5) or 3)
-    local lags = stages > 3 and not is_precise
-    local tile = { m = m, n = n, k = k, threads = threads, stages = stages, lags = lags, is_precise = is_precise }
-    tile.ahead, tile.holds_window = stages - (lags and 2 or 1), holds_window
-    tile.warp_m, tile.warp_n, tile.block_spacing = m // groups // 4, n, GROUP_ROWS
-    if conversion then
-        tile.conversion, tile.planes, tile.deposits, tile.ahead = conversion, conversion.planes, true, 2
-        tile.panel, tile.deals = conversion.panel(k, threads), conversion == squares
-    end
-    local weaves = not conversion and gemm.k.value > tile.ahead * k
+    local weaves = tile.deposits_b or not conversion and gemm.k.value > tile.ahead * k
     tile.slices = weaves and k * size // staging.SLICE_BYTES or nil
-    local registers = sums + 48 + (conversion and (m + n) * k // threads or 0)
-    return staging.claim(gemm, tile --[[@as GroupTile]], size * (tile.planes or 1), registers)
+    return sizing.complete(gemm, tile, size, sums + 40 + (conversion and (m + n) * k // threads or 0))
 end
 
 ---@param gemm Gemm
@@ -110,16 +80,26 @@ end
 ---@return StagedOperand
 local function stored(gemm, operand)
     local tile = gemm.tile --[[@as GroupTile]]
-    return tile.conversion and tile.conversion.stored(gemm, operand) or operand
+    return operand.deposits and tile.conversion.stored(gemm, operand) or operand
+end
+
+---@param gemm Gemm
+---@param sums string
+---@param flushes boolean they then join `acc`
+local function pin(gemm, sums, flushes)
+    local name = ptx(gemm.program, "pin", { suffix = "_" .. gemm.sum_type.c })
+    return gemm:render("targets/nvidia-hopper/pin.cl", { pin = name, sums = sums, flushes = flushes })
 end
 
 function engine.declare(gemm)
     local tile = gemm.tile --[[@as GroupTile]]
     return text.join {
         ptx(gemm.program, "use_hopper") .. "();",
-        staging.declare(gemm, stored(gemm, gemm.a), tile.planes),
-        staging.declare(gemm, stored(gemm, gemm.b), tile.planes),
+        staging.declare(stored(gemm, gemm.a), tile.planes),
+        staging.declare(stored(gemm, gemm.b), tile.planes),
         gemm:render("targets/nvidia-hopper/declare.cl", { uniform = ptx(gemm.program, "uniform") }),
+        -- Otherwise the compiler zeroes them again where the loop is skipped, and then waits for each product.
+        tile.lags and pin(gemm, "acc", false),
     }
 end
 
@@ -129,20 +109,20 @@ local function wait_for_products(gemm, pending)
     return ptx(gemm.program, "wait_for_products", { suffix = "_" .. pending, pending = pending }) .. "();"
 end
 
----@param gemm Gemm
-local function publish(gemm)
+function engine.publish(gemm)
     return ptx(gemm.program, "show_tiles_to_tensor_cores") .. "();"
 end
 
 function engine.wait(gemm)
     return text.join {
-        not gemm.tile.deposits and { staging.wait_for_copies(gemm), publish(gemm) },
+        not gemm.a.deposits and staging.wait_for_copies(gemm),
+        not gemm.b.deposits and engine.publish(gemm),
         "barrier(CLK_LOCAL_MEM_FENCE);",
     }
 end
 
 function engine.commit(gemm)
-    return gemm.tile.deposits and publish(gemm) or staging.commit(gemm)
+    return gemm.tile.deposits and engine.publish(gemm) or staging.commit(gemm)
 end
 
 function engine.deposit(gemm, operand, runs, pass)
@@ -152,7 +132,12 @@ end
 
 function engine.add_element_of_a(gemm, sum, m, k)
     local tile = gemm.tile --[[@as GroupTile]]
-    return (tile.conversion or staging).add_element_of_a(gemm, sum, m, k)
+    return (tile.deposits and tile.conversion or staging).add_element_of_a(gemm, sum, m, k)
+end
+
+function engine.row_to_fetch(gemm, operand, row)
+    local follows_squares = operand.name == "a" and gemm.tile.deposits_b
+    return follows_squares and squares.row_of_a(operand, row) or fragments.row_to_fetch(gemm, operand, row)
 end
 
 ---How wgmma is to read an operand: its swizzle, the distance between groups of eight rows, and between panels.
@@ -163,8 +148,15 @@ local function descriptor_bits(operand)
     return swizzle << 62 | 8 * operand.panel << 32 | operand.rows * operand.panel << 16
 end
 
-function engine.begin_products(gemm)
+---@param gemm Gemm
+local function begin_products(gemm)
     return ptx(gemm.program, "begin_products") .. "();"
+end
+
+-- Where A comes from registers, each slice begins its own products once it has filled them.
+function engine.begin_products(gemm)
+    local tile = gemm.tile --[[@as GroupTile]]
+    return tile.turns_a and "" or begin_products(gemm)
 end
 
 function engine.commit_products(gemm)
@@ -180,12 +172,12 @@ end
 local function multiply_slice(gemm, position, a_plane, b_plane, continues)
     local program, tile = gemm.program, gemm.tile --[[@as GroupTile]]
     local a, b = stored(gemm, gemm.a), stored(gemm, gemm.b)
-    local slice, is_k_major = staging.SLICE_BYTES // a.type.size, gemm.is_k_major or tile.deals
+    local slice, is_k_major = staging.SLICE_BYTES // a.type.size, b.is_k_major
     local a_name, b_name = staging.product_types(a.type, b.type)
     local function operand_at(operand, plane, outer, k)
         local row, column = is_k_major and outer or k, is_k_major and k or outer
         local run, step = column // staging.run_length(operand.type), gemm.kernel.names.step
-        local stage = operand.is_held and index.of(0) or step % tile.stages
+        local stage = operand.is_held and index.of(0) or step % operand.stages
         local panel = (stage * (tile.planes or 1) + plane) * (operand.runs // operand.panel) + run // operand.panel
         return ("%s_tiles, %s"):format(operand.name, (panel * operand.rows + row) * operand.panel + run % operand.panel)
     end
@@ -194,6 +186,9 @@ local function multiply_slice(gemm, position, a_plane, b_plane, continues)
         b = b,
         slice_length = slice,
         operand_at = operand_at,
+        turn_a = fragments.turn_a,
+        to_tf32 = tile.deposits_b and staging.to_tf32(gemm) or false,
+        begin_products = begin_products(gemm),
         first = position * slice,
         planes = { a = a_plane or 0, b = b_plane or 0 },
         adds = (continues or not tile.is_precise) and "true" or position.value and "false" or "slice > 0",
@@ -202,7 +197,8 @@ local function multiply_slice(gemm, position, a_plane, b_plane, continues)
             operand_types = a_name .. "." .. b_name,
             a = a,
             b = b,
-            n = tile.n,
+            has_fragments = tile.turns_a or false,
+            n = tile.warp_n,
             k = slice,
             is_k_major = is_k_major or false,
             descriptor_bits = descriptor_bits,
@@ -222,7 +218,7 @@ function engine.multiply(gemm)
     for order = last, 0, -1 do
         for plane = 0, order do
             table.insert(lines, {
-                kernel:unrolled("slice", slices),
+                kernel:unrolled("slice", slices, tile.turns_a),
                 multiply_slice(gemm, kernel.names.slice, plane, order - plane, order < last or plane > 0),
                 kernel:close(),
             })
@@ -235,12 +231,7 @@ end
 ---@param sums string
 ---@param flushes boolean
 local function settle(gemm, sums, flushes)
-    return gemm:render("targets/nvidia-hopper/settle.cl", {
-        wait = wait_for_products(gemm, 0),
-        pin = ptx(gemm.program, "pin", { suffix = "_" .. gemm.sum_type.c }),
-        sums = sums,
-        flushes = flushes,
-    })
+    return text.join { wait_for_products(gemm, 0), pin(gemm, sums, flushes) }
 end
 
 function engine.end_turn(gemm)

@@ -1,11 +1,21 @@
 $ local a, b = name:match "mma_(%w+)_(%w+)$"
 $ if name:find "^ptx_copy_async" then
-static inline void ${name}(local uint4 *to, const global void *from, bool exists) {
-    *to = exists ? *(const global uint4 *)from : (uint4)0;
+$ local T = wrapper:match "local (%w+) %*to"
+static inline void ${name}(local ${T} *to, const global void *from, bool exists) {
+    *to = exists ? *(const global ${T} *)from : (${T})0;
+}
+$ elseif name:find "^ptx_dot" then
+$ local left, right = name:match "_(%w+)_(%w+)$"
+${host.render("lib/dot.cl", { name = name, a = types.named(left), b = types.named(right), n = "" })}
+$ elseif name == "ptx_permute" then
+static inline uint ${name}(uint a, uint b, uint picks) {
+    return as_uint(shuffle2(as_uchar4(a), as_uchar4(b), convert_uchar4((uint4)picks >> (uint4)(0, 4, 8, 12) & 7)));
 }
 $ elseif wrapper:find "%(void%)" then
 $ -- Copies and products finish at once here, so there is nothing to commit or to wait for.
 static inline void ${name}(void) {}
+$ elseif name == "ptx_prefetch" then
+static inline void ${name}(const global void *line, bool exists) {}
 $ elseif name == "ptx_uniform" then
 static inline int ${name}(int value) { return value; }
 $ elseif name:find "^ptx_pin" then
@@ -45,7 +55,7 @@ static inline ${sum} ${name}_dot(uint x, uint y) {
     return sum;
 }
 $ if name:find "wgmma" then
-$ local a_bits, b_bits = wrapper:match "descriptor = (0x%x+).*descriptor = (0x%x+)"
+$ local a_bits, b_bits = wrapper:match "a_descriptor = (0x%x+)", wrapper:match "b_descriptor = (0x%x+)"
 $ local is_transposed = wrapper:find "1, 1, 1, 1"
 // One word of k from a row of a swizzled tile, as the descriptor lays it out.
 static inline uint ${name}_word(const local uint4 *tiles, uint first, ulong descriptor, uint row, uint word) {
@@ -64,13 +74,24 @@ static inline uint ${name}_word(const local uint4 *tiles, uint first, ulong desc
     $ end
 }
 __attribute__((noinline))
-static void ${name}(${sum} *c, const local void *a, uint a_run, const local void *b, uint b_run, bool adds) {
+static void ${name}(${sum} *c, ${a_bits and "const local void *a, uint a_run" or "uint4 a"}, const local void *b, uint b_run, bool adds) {
     const uint lane = get_local_id(0) % 32, warp = get_local_id(0) / 32 % 4;
+    uint a_words[2][8];
+    for (uint word = 0; word < 8; word++) {
+        $ if a_bits then
+        for (uint row = 0; row < 2; row++)
+            a_words[row][word] = ${name}_word(a, a_run, ${a_bits}UL, warp * 16 + row * 8 + lane / 4, word);
+        $ else
+        const uint2 rows = intel_sub_group_shuffle(word < 4 ? a.lo : a.hi, lane / 4 * 4 + word % 4);
+        a_words[0][word] = rows.x;
+        a_words[1][word] = rows.y;
+        $ end
+    }
     for (uint i = 0; i < ${wrapper:match "m64n(%d+)"} / 2; i++) {
-        const uint m = warp * 16 + i / 2 % 2 * 8 + lane / 4, n = i / 4 * 8 + lane % 4 * 2 + i % 2;
+        const uint n = i / 4 * 8 + lane % 4 * 2 + i % 2;
         ${sum} sum = 0;
         for (uint word = 0; word < 8; word++)
-            sum += ${name}_dot(${name}_word(a, a_run, ${a_bits}UL, m, word), ${name}_word(b, b_run, ${b_bits}UL, n, word));
+            sum += ${name}_dot(a_words[i / 2 % 2][word], ${name}_word(b, b_run, ${b_bits}UL, n, word));
         c[i] = adds ? c[i] + sum : sum;
     }
 }
@@ -97,6 +118,10 @@ $ elseif name:find "^ptx_pack_b?f16" then
 ${host.render("lib/convert.cl", { name = name .. "_round", from = "f32", to = name:match "b?f16", n = 2 })}
 static inline uint ${name}(float2 x) {
     return as_uint(${name}_round(x));
+}
+$ elseif name:find "^ptx_round" then
+static inline uint ${name}(float4 x) {
+    return as_uint(convert_${name:find "u8" and "u" or ""}char4_sat_rte(x != x ? (float4)0 : x));
 }
 $ elseif name:find "^ptx_pack" then
 static inline uint ${name}(int4 x) {

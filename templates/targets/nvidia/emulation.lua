@@ -1,5 +1,6 @@
 -- Runs a kernel for an NVIDIA target with no GPU: its PTX wrappers give way to OpenCL C on 32-lane sub-groups.
 -- Everything else stays as it is, on the same lines.
+local types = require "lib.types"
 
 ---@param name string
 ---@param wrapper string its source
@@ -8,7 +9,7 @@ local function stand_in(name, wrapper)
     if name == "ptx_atomic_add" then
         return host.render("lib/pack/atomic_add.cl", { name = name })
     end
-    return host.render("targets/nvidia/emulation.cl", { name = name, wrapper = wrapper, host = host })
+    return host.render("targets/nvidia/emulation.cl", { name = name, wrapper = wrapper, host = host, types = types })
 end
 
 ---@param source string

@@ -1,8 +1,12 @@
 $ if wrapper == "copy_async" then
-// Starts copying 16 bytes to local memory, or zeros where the source does not exist${suffix == "" and "" or ", by way of L1"}.
-static inline void ${name}(local uint4 *to, const global void *from, bool exists) {
-    __asm__ volatile("cp.async.${suffix == "" and "cg" or "ca"}.shared.global [%0], [%1], 16, %2;"
-        :: "r"((uint)(size_t)to), "l"(from), "r"(exists ? 16 : 0) : "memory");
+// Starts copying ${bytes} bytes to local memory, or zeros where the source does not exist${is_cached and ", by way of L1" or ""}.
+static inline void ${name}(local ${T} *to, const global void *from, bool exists) {
+    __asm__ volatile("cp.async.${is_cached and "ca" or "cg"}.shared.global [%0], [%1], ${bytes}, %2;"
+        :: "r"((uint)(size_t)to), "l"(from), "r"(exists ? ${bytes} : 0) : "memory");
+}
+$ elseif wrapper == "prefetch" then
+static inline void ${name}(const global void *line, bool exists) {
+    __asm__ volatile("{ .reg .pred exists; setp.ne.b32 exists, %1, 0; @exists prefetch.global.L2 [%0]; }" :: "l"(line), "r"((int)exists));
 }
 $ elseif wrapper == "commit_copies" then
 static inline void ${name}(void) {
@@ -50,8 +54,31 @@ static inline uint ${name}(int4 x) {
     __asm__("cvt.pack.sat.${to}.s32.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(x.s1), "r"(x.s0), "r"(high));
     return word;
 }
+$ elseif wrapper == "round" then
+// Rounds four floats to nearest even and saturates them to ${to}, in one word. Written together, it is two instructions.
+static inline uint ${name}(float4 x) {
+    uint word;
+    __asm__("{ .reg .s32 a, b, c, d;"
+        "cvt.rni.s32.f32 a, %1; cvt.rni.s32.f32 b, %2; cvt.rni.s32.f32 c, %3; cvt.rni.s32.f32 d, %4;"
+        "cvt.pack.sat.${to}.s32.b32 c, d, c, 0; cvt.pack.sat.${to}.s32.b32 %0, b, a, c; }"
+        : "=r"(word) : "f"(x.s0), "f"(x.s1), "f"(x.s2), "f"(x.s3));
+    return word;
+}
 $ elseif wrapper == "atomic_add" then
 static inline void ${name}(global float *sum, float addend) {
     __asm__ volatile("red.global.add.f32 [%0], %1;" :: "l"(sum), "f"(addend) : "memory");
+}
+$ elseif wrapper == "dot" then
+// Adds the four products of a word of ${a} and a word of ${b}.
+static inline int ${name}(uint a, uint b, int sum) {
+    __asm__("dp4a.${a:sub(1, 1)}32.${b:sub(1, 1)}32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    return sum;
+}
+$ elseif wrapper == "permute" then
+// Each hex digit of `picks` chooses one of the eight bytes of a and b.
+static inline uint ${name}(uint a, uint b, uint picks) {
+    uint word;
+    __asm__("prmt.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(a), "r"(b), "r"(picks));
+    return word;
 }
 $ else error("no wrapper " .. wrapper) end

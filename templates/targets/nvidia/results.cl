@@ -1,19 +1,24 @@
-$ local run = pack.width
-${each("i", tile.warp_m // 8)}
+$ local run, rows = column_run, gemm.stored_rows and pack.width or 1
+$ -- A lane holds two rows by two columns of each 16 x 8 block. This is where one of a run of columns is among those.
+$ local function register_of(place)
+$     local block, within = place // 2, place % 2
+$     if tile.interleaves then block, within = within, block elseif tile.deals then block, within = place, 0 end
+$     return block * 4 + within
+$ end
+${each("i", tile.warp_m // 8 // rows)}
     ${each("j", tile.warp_n // (4 * run))}
-        $ -- A lane holds two rows by two columns of each 16 x 8 block. Loading f32 in pairs interleaves both.
-        $ local row = warp_m + i // 2 * tile.block_spacing + (tile.interleaves and lane // 4 * 2 + i % 2 or i % 2 * 8 + lane // 4)
         $ local column, first = warp_n + (j * 4 + lane % 4) * run, j * (run * 2)
-        $ if tile.deals then
-        $ row, column, first = row // 32 * 32 + row % 8 * 4 + row // 8 % 4, j // 2 * 32 + lane % 4 * 8 + j % 2 * 4, j // 2 * 16 + j % 2
+        $ if tile.deals then column, first = warp_n + j // 2 * 32 + lane % 4 * 8 + j % 2 * 4, j // 2 * 16 + j % 2 end
+        $ if gemm.stored_rows then
+        ${each("side", run)}
+        $ column, first = column + side, first + register_of(side)
         $ end
-        $ local sums = text.times(run, function(place)
-        $     local block, within = place // 2, place % 2
-        $     if tile.interleaves then block, within = within, block elseif tile.deals then block, within = place, 0 end
-        $     return ("pairs[%s]"):format(block * 4 + within)
+        $ local sums = text.times(pack.width, function(place)
+        $     return ("pairs[%d]"):format(gemm.stored_rows and place // 2 * tile.warp_n // 2 + place % 2 * 2 or register_of(place))
         $ end)
-        const ${gemm.sum_type.c} *pairs = (const ${gemm.sum_type.c} *)acc[${i // 2}] + ${first + i % 2 * 2};
+        const ${gemm.sum_type.c} *pairs = (const ${gemm.sum_type.c} *)acc[${i * rows // 2}] + ${first + i * rows % 2 * 2};
         const ${pack:c_type(gemm.sum_type)} sums = (${pack:c_type(gemm.sum_type)})(${text.join(sums, ", ")});
-        ${store(pack, row, column, "sums")}
+        ${store(pack, warp_m + row_of(tile, i * rows, lane // 4), column, "sums")}
+        ${gemm.stored_rows and close() or ""}
     ${close()}
 ${close()}

@@ -1,13 +1,19 @@
 -- The tile engine on mma.sync: 16-byte runs are copied asynchronously into local memory, and each warp loads and
 -- multiplies its part of the tile in blocks of 16 x 16.
+local fragments = require "targets.nvidia.fragments"
 local numbers = require "lib.numbers"
 local ptx = require "targets.nvidia.ptx"
+local sizing = require "targets.nvidia.sizing"
 local staging = require "targets.nvidia.staging"
 local text = require "lib.text"
 local types = require "lib.types"
 
 ---@type Engine
-local engine = text.with(staging, { smallest_side = 32 })
+local engine = text.with(staging, {
+    smallest_side = 32,
+    row_to_fetch = fragments.row_to_fetch,
+    each_result = fragments.each_result,
+})
 
 local WARP, BLOCK = 32, 16
 local MOST_SUMS = 128 -- accumulator registers of a thread
@@ -30,55 +36,46 @@ local function divide_among_warps(m, n, warps)
     end)
 end
 
----@param gemm Gemm
----@return { m: integer, n: integer }[]
-local function candidate_shapes(gemm)
-    local most = staging.largest_tile(gemm)
-    if gemm.is_k_major and gemm.a_type.is_float then
-        most = math.min(most, 128 * 64) -- leaves registers for a third work-group
-    end
-    local shapes = {}
-    for _, n in ipairs { 192, 128, 96, 64, 32, 16 } do
-        for _, m in ipairs { 128, 64, 32, 16 } do
-            local fills_panels = gemm.is_k_major or n ~= 96 or gemm.a_type.size == 4
-            local fits = m * n <= most
-            shapes[#shapes + 1] = fills_panels and fits and { m = m, n = n } or nil
-        end
-    end
-    return shapes
+function engine.rates(gemm)
+    local products = staging.is_precise(gemm) and 0.7 or 0.2
+    return { products = products, staging = 0.2, latency = 0.3, storing = 2.2, start = 1, parts = 0.2 }
 end
 
-function engine.choose_tile(gemm)
-    local program, size = gemm.program, gemm.a_type.size
-    local m, n = staging.window_shape(gemm, { 16, 32, 48, 64, 96, 128 })
-    local holds_window = m ~= nil
-    if not (m and n) then
-        m, n = gemm:best_shape(candidate_shapes(gemm), 32)
+function engine.propose_tiles(gemm)
+    local wishes = { sizing.propose_window(gemm) }
+    local most = not gemm.can_split and gemm.a_type.is_float and 128 * 64 or 128 * 128 -- leaves registers for a third
+    for _, n in ipairs(#wishes == 0 and { 192, 128, 96, 64, 32, 16 } or {}) do
+        for _, m in ipairs { 128, 64, 32, 16 } do
+            local wish = { m = m, n = n }
+            wishes[#wishes + 1] = m * n <= most and sizing.suits_sum(gemm, wish) and wish or nil
+        end
     end
-    local copies = staging.is_precise(gemm) and 2 or 1
-    local warps = m * n * copies > 6 * WARP * MOST_SUMS and 8 or numbers.clamp(numbers.power_below(m * n // 512), 1, 4)
-    local threads = program:param("threads", warps * WARP)
-    local warp = divide_among_warps(m, n, threads // WARP)
-    local sums = m * n // threads * copies
-    program:constrain(warp and sums <= MOST_SUMS * 3 // 2, "the threads cannot share this tile")
+    return wishes
+end
 
-    local k = staging.choose_depth(gemm, staging.SLICE_BYTES // size, staging.STEP_BYTES // size)
-    local stage_bytes = (m + n) * k * size
-    local stages = program:param(
-        "stages",
-        numbers.clamp(program.settings.local_bytes // stage_bytes, 2, gemm.is_k_major and 2 or 3)
-    )
-    local tile = { m = m, n = n, k = k, threads = threads, stages = stages, ahead = stages - 1, fetches_first = true }
-    tile.warp_m, tile.warp_n, tile.block_spacing = assert(warp).m, assert(warp).n, BLOCK
-    tile.holds_window = holds_window
+function engine.plan_tile(gemm, wish)
+    local m, n, size, copies = wish.m, wish.n, gemm.a_type.size, staging.is_precise(gemm) and 2 or 1
+    local warps = m * n * copies > 6 * WARP * MOST_SUMS and 8 or numbers.clamp(numbers.power_below(m * n // 512), 1, 4)
+    local threads = wish.threads or warps * WARP
+    local warp, sums = divide_among_warps(m, n, threads // WARP), m * n // threads * copies
+    if not warp or sums > MOST_SUMS * 3 // 2 then
+        return nil, "the threads cannot share this tile"
+    end
+    local k = wish.k or sizing.choose_depth(gemm, staging.STEP_BYTES // size, size)
+    local fitting = gemm.program.settings.local_bytes // ((m + n) * k * size)
+    local stages = wish.stages or numbers.clamp(fitting, 2, gemm.can_split and 3 or 2)
+    local tile = text.with(wish, { k = k, threads = threads, stages = stages, ahead = stages - 1 }) --[[@as WarpTile]]
+    tile.warp_m, tile.warp_n, tile.block_spacing, tile.fetches_first = warp.m, warp.n, BLOCK, true
     tile.interleaves = not gemm.is_k_major and gemm.a_type == types.f32 -- ldmatrix cannot transpose f32
-    return staging.claim(gemm, tile --[[@as WarpTile]], size, sums * 3 // 2 + 64)
+    tile.turns_a = gemm.has_planar_a
+    tile.row_run = fragments.choose_row_run(gemm, tile)
+    return sizing.complete(gemm, tile, size, sums * 3 // 2 + 64)
 end
 
 function engine.declare(gemm)
     return text.join {
-        staging.declare(gemm, gemm.a),
-        staging.declare(gemm, gemm.b),
+        staging.declare(gemm.a),
+        staging.declare(gemm.b),
         gemm:render "targets/nvidia/declare.cl",
     }
 end
@@ -101,6 +98,7 @@ function engine.multiply(gemm)
     local products = { mma = mma, T = gemm.sum_type.c, rows = tile.warp_m // BLOCK, columns = tile.warp_n // BLOCK }
     return gemm:render("targets/nvidia/multiply.cl", {
         address = staging.address,
+        turn_a = fragments.turn_a,
         is_precise = staging.is_precise(gemm),
         multiply = program:helper("multiply_blocks", "targets/nvidia/products.cl", products),
         to_tf32 = is_f32 and staging.to_tf32(gemm),

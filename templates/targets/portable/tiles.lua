@@ -3,7 +3,7 @@
 local Pack = require "lib.pack"
 local numbers = require "lib.numbers"
 
-local engine = { smallest_side = 16 }
+local engine = { smallest_side = 16, least_copy = 1 }
 
 local RUN = 4
 
@@ -18,24 +18,33 @@ local function row_length(gemm, extent)
     return extent + (gemm.is_k_major and RUN or 0)
 end
 
-function engine.choose_tile(gemm)
-    local program, shapes = gemm.program, {}
+function engine.rates(gemm)
+    local widening = 4 / gemm.a_type.size
+    return { products = 1.3 * widening, staging = 0.7 * widening, latency = 0.6, storing = 2, start = 1, parts = 0.2 }
+end
+
+function engine.propose_tiles()
+    local wishes = {}
     for _, m in ipairs { 128, 64, 32, 16 } do
         for _, n in ipairs { 128, 64, 32, 16 } do
-            table.insert(shapes, { m = m, n = n })
+            table.insert(wishes, { m = m, n = n })
         end
     end
-    local m, n = gemm:best_shape(shapes, 16)
-    program:constrain(n == numbers.power_below(n), "tile_n must be a power of two")
-    local threads = program:param("threads", numbers.clamp(m * n // 64, math.min(m * n // 16, 64), 256))
-    program:constrain(threads * RUN * RUN <= m * n and m * n <= threads * 128, "a thread holds 16 to 128 sums")
+    return wishes
+end
+
+function engine.plan_tile(gemm, wish)
+    local m, n, most_bytes = wish.m, wish.n, gemm.program.settings.local_bytes
+    local threads = wish.threads or numbers.clamp(m * n // 64, math.min(m * n // 16, 64), 256)
     local bytes_per_k = 2 * 4 * (row_length(gemm, m) + row_length(gemm, n))
-    local k = program:param("tile_k", math.min(numbers.power_below(program.settings.local_bytes // bytes_per_k), 16))
-    program:constrain(
-        k >= RUN and k * bytes_per_k <= program.settings.local_bytes,
-        "the tiles do not fit in local memory"
-    )
-    program.needs.local_bytes = k * bytes_per_k
+    local k = wish.k or math.min(numbers.power_below(most_bytes // bytes_per_k), 16)
+    if n ~= numbers.power_below(n) then
+        return nil, "tile_n must be a power of two"
+    elseif threads * RUN * RUN > m * n or m * n > threads * 128 then
+        return nil, "a thread holds 16 to 128 sums"
+    elseif k < RUN or k * bytes_per_k > most_bytes then
+        return nil, "the tiles do not fit in local memory"
+    end
     return {
         m = m,
         n = n,
@@ -45,7 +54,7 @@ function engine.choose_tile(gemm)
         ahead = 2,
         deposits = true,
         resident = math.min(512 // threads, 4),
-        store_depth = 64,
+        local_bytes = k * bytes_per_k,
     }
 end
 
@@ -93,7 +102,8 @@ function engine.add_element_of_a(gemm, sum, m, k)
 end
 
 function engine.each_result(gemm, store, each)
-    local env = { layout = layout(gemm), store = store, each = each, pack = Pack.new(gemm.kernel, RUN) }
+    local pack = Pack.new(gemm.kernel, math.min(gemm.stored_rows or RUN, RUN))
+    local env = { layout = layout(gemm), store = store, each = each, pack = pack }
     return gemm:render("targets/portable/results.cl", env)
 end
 

@@ -1,8 +1,8 @@
 -- Few result channels, as in a network's first layer, would leave a tile's columns empty. Patches of pixels fill them.
 local Conv = require "lib.conv"
-local Gemm = require "lib.gemm"
 local patches = require "ops.conv_bwd_data.patches"
 local text = require "lib.text"
+local tiled = require "lib.conv.tiled"
 local types = require "lib.types"
 
 local MOST_CHANNELS, MOST_COLUMNS = 8, 64
@@ -31,7 +31,7 @@ end
 ---@type Variant
 return {
     priority = 12,
-    params = text.with(Gemm.PARAMS, { columns = { 16, 32, MOST_COLUMNS } }),
+    params = text.with(tiled.PARAMS, { columns = { 16, 32, MOST_COLUMNS } }),
     build = function(program)
         local conv = Conv.new(program)
         local has_few = conv.G.value == 1 and conv.IC.value <= MOST_CHANNELS

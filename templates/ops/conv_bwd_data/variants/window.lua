@@ -3,6 +3,7 @@ local Conv = require "lib.conv"
 local Gemm = require "lib.gemm"
 local patches = require "ops.conv_bwd_data.patches"
 local text = require "lib.text"
+local tiled = require "lib.conv.tiled"
 
 ---@type Variant
 return {
@@ -14,7 +15,7 @@ return {
         end
         return taps > 1 and rows <= 1.35 and (problem.op == "deconv" and conv.oc or conv.ic) < 128 and 11 or 9
     end,
-    params = Gemm.PARAMS,
+    params = tiled.PARAMS,
     build = function(program)
         local conv = Conv.new(program):bundled(Gemm.smallest_side(program) // 2)
         local cells = text.map(conv.axes, function(axis)

@@ -1,5 +1,4 @@
-${wait}
-${unrolled("i", tile.warp_m * tile.n // 32)}
+${unrolled("i", tile.warp_m * tile.warp_n // 32)}
     ${pin}((${gemm.sum_type.c} *)${sums} + i);
     $ if flushes then
     ((float *)acc)[i] += ((float *)${sums})[i];

@@ -1,0 +1,90 @@
+-- Chooses a tile and the number of splits together, by an estimate of the time that each pair would take.
+local numbers = require "lib.numbers"
+local text = require "lib.text"
+
+local choice = {}
+
+---An engine's costs in microseconds, fitted to timings on one device. Only their ratios matter.
+---@class Rates
+---@field products number for 2^20 bytes of multiply-adds: their count times an operand's size
+---@field staging number for 32 KiB of operands
+---@field latency number of a fetch, which a deep pipeline or a second work-group hides
+---@field storing number for 64 KiB of results
+---@field start number of a wave of work-groups
+---@field parts number for a megabyte of partial sums to be added up
+
+-- Bytes in a microsecond; microseconds for a second launch; bytes of partial sums at which they cost twice as much.
+local MEMORY_RATE, LAUNCH, CACHED_PARTS = 3e6, 4, 3e7
+local MOST_WAVES = 4
+
+---@param gemm Gemm
+---@param tile GemmTile
+---@param splits integer
+---@param rates Rates
+---@return number microseconds
+local function estimate(gemm, tile, splits, rates)
+    local size, steps = gemm.a_type.size, numbers.ceil_div(numbers.ceil_div(gemm.k.value, tile.k), splits)
+    local products, staging = tile.m * tile.n / 2 ^ 20, (tile.m + tile.n) / 2 ^ 15
+    local step = tile.k * size * (rates.products * products + rates.staging * staging)
+    local storing = rates.storing * tile.m * tile.n * (splits > 1 and 4 or gemm.result_size) / 2 ^ 16
+    local function wave(groups)
+        return groups * (steps * step + storing) + rates.start + steps * rates.latency / (tile.ahead * groups)
+    end
+    local on_unit = math.ceil(1.0 * gemm:count_tiles(tile) * splits / gemm.program.settings.compute_units)
+    local last = on_unit % tile.resident
+    local busy = on_unit // tile.resident * wave(tile.resident) + (last > 0 and wave(last) or 0)
+    if not gemm.can_split then
+        return busy
+    end
+    local parts = splits > 1 and 4.0 * splits * gemm.batches * gemm.m.value * gemm.n.value or 0
+    local operands = 1.0 * size * gemm.batches * gemm.k.value * (gemm.m.value + (gemm.distinct_n or gemm.n.value))
+    local memory = (operands + parts) / MEMORY_RATE
+    -- The two overlap, but not wholly. Square roots are exact everywhere, unlike other powers.
+    local both = math.sqrt(math.sqrt(busy * busy * busy * busy + memory * memory * memory * memory))
+    return both + (splits > 1 and LAUNCH + rates.parts * parts / 1e6 * (1 + parts / CACHED_PARTS) or 0)
+end
+
+---@param gemm Gemm
+---@param tile GemmTile
+---@return integer[] counts that fill each compute unit with a whole number of work-groups
+local function split_counts(gemm, tile)
+    local program, steps = gemm.program, numbers.ceil_div(gemm.k.value, tile.k)
+    if not gemm.can_split or program.given.splits then
+        return { gemm.can_split and math.min(program.given.splits, steps) or 1 }
+    end
+    return text.times(MOST_WAVES + tile.resident, function(groups)
+        return numbers.clamp(groups * program.settings.compute_units // gemm:count_tiles(tile), 1, steps)
+    end)
+end
+
+---The engine's proposals with the spec's parameters in place of their own, of which the quickest wins.
+---@param gemm Gemm
+---@return GemmTile
+---@return integer splits
+function choice.choose(gemm)
+    local program, engine, given = gemm.program, gemm.engine, gemm.program.given
+    local wishes = { m = given.tile_m, n = given.tile_n, k = given.tile_k }
+    wishes.threads, wishes.stages = given.threads, given.stages
+    local rates, candidates, refusal = engine.rates(gemm), {}, nil
+    for _, proposal in ipairs(engine.propose_tiles(gemm)) do
+        local tile, reason = engine.plan_tile(gemm, text.with(proposal, wishes))
+        refusal = refusal or reason
+        for _, splits in ipairs(tile and split_counts(gemm, tile) or {}) do
+            table.insert(candidates, { tile = tile, splits = splits })
+        end
+    end
+    program:constrain(#candidates > 0, refusal or "no tile suits it")
+    local best = numbers.cheapest(candidates, function(candidate)
+        return estimate(gemm, candidate.tile, candidate.splits, rates)
+    end)
+    local tile = best.tile
+    program:param("tile_m", tile.m)
+    program:param("tile_n", tile.n)
+    program:param("tile_k", tile.k)
+    program:param("threads", tile.threads)
+    program:need_local_bytes(tile.local_bytes)
+    program.params.stages = not tile.deposits and (given.stages or tile.stages) or nil
+    return tile, best.splits
+end
+
+return choice

@@ -1,0 +1,106 @@
+-- The tiles worth trying with wgmma, and what they cost on an H100.
+local sizing = require "targets.nvidia.sizing"
+local staging = require "targets.nvidia.staging"
+local text = require "lib.text"
+local types = require "lib.types"
+
+local proposals = {}
+
+-- Each is rows, columns, threads, and then stages or else, for f32, the depth.
+local LONG_SUMS = {
+    { 64, 16, 128, 5 },
+    { 64, 32, 128, 5 },
+    { 64, 64, 128, 5 },
+    { 64, 128, 128, 4 },
+    { 64, 192, 128, 5 },
+    { 64, 256, 128, 5 },
+    { 128, 64, 128, 4 },
+    { 128, 128, 256, 6 },
+    { 128, 192, 256, 5 },
+    { 128, 256, 256, 4 },
+}
+local SHORT_SUMS = {
+    { 64, 16, 128, 3 },
+    { 64, 32, 128, 3 },
+    { 64, 64, 128, 3 },
+    { 64, 128, 128, 3 },
+    { 128, 16, 128, 3 },
+    { 128, 32, 128, 3 },
+    { 128, 64, 128, 3 },
+    { 128, 128, 128, 3 },
+    { 128, 128, 128, 2 },
+    { 128, 192, 256, 4 },
+    { 128, 256, 256, 4 },
+}
+local TF32 = {
+    { 64, 32, 128, 64 },
+    { 64, 64, 128, 64 },
+    { 64, 192, 128, 32 },
+    { 64, 256, 256, 64 },
+    { 128, 64, 256, 64 },
+    { 128, 128, 256, 64 },
+    { 128, 192, 256, 64 },
+    { 256, 64, 256, 64 },
+    { 256, 128, 256, 64 },
+}
+local PLANES = {
+    { 64, 16, 128, 64 },
+    { 64, 32, 128, 64 },
+    { 64, 64, 128, 64 },
+    { 64, 128, 128, 32 },
+    { 128, 16, 256, 64 },
+    { 128, 32, 256, 64 },
+    { 128, 64, 256, 64 },
+    { 128, 128, 256, 64 },
+}
+
+---@param gemm Gemm
+---@return "planes"|"squares"? conversion that the operands need
+function proposals.conversion_of(gemm)
+    if gemm.a_type == types.f32 then
+        return staging.is_precise(gemm) and "planes" or not gemm.is_k_major and "squares" or nil
+    end
+end
+
+---@param gemm Gemm
+---@return Rates
+function proposals.rates(gemm)
+    local conversion = proposals.conversion_of(gemm)
+    if conversion == "planes" then
+        return { products = 0.4, staging = 0.4, latency = 0.5, storing = 2, start = 2, parts = 0.25 }
+    elseif conversion then
+        return { products = 0.04, staging = 0.55, latency = 0.05, storing = 0.8, start = 2.8, parts = 0.4 }
+    end
+    return { products = 0.06, staging = 0.21, latency = 0.19, storing = 2.2, start = 1, parts = 0.16 }
+end
+
+---@param gemm Gemm
+---@return TileWish[]
+function proposals.list(gemm)
+    local conversion = proposals.conversion_of(gemm)
+    if conversion then
+        return text.map(conversion == "planes" and PLANES or TF32, function(row)
+            local stages = row[1] * row[2] > 128 * 192 and 2 or 3
+            return { m = row[1], n = row[2], threads = row[3], k = row[4], stages = stages }
+        end)
+    end
+    local window = sizing.propose_window(gemm)
+    if window then
+        return { text.with(window, { threads = window.m * window.n > 128 * 128 and 256 or 128, stages = 3 }) }
+    end
+    local wishes, stores_planes = {}, gemm.stored_rows ~= nil
+    for _, row in ipairs(gemm.can_split and LONG_SUMS or SHORT_SUMS) do
+        local wish = { m = row[1], n = row[2], threads = row[3], stages = row[4] }
+        -- A lane has two rows for each 64 of its group's, and those are what it stores together in a plane.
+        local lane_rows = 4 * wish.m // wish.threads
+        if wish.m > 64 and (staging.is_precise(gemm) or stores_planes and gemm.stored_rows == 2) then
+            wish.threads = 256
+        end
+        local has_registers = wish.n <= 128 or not staging.is_precise(gemm)
+        local suits = has_registers and sizing.suits_sum(gemm, wish) and (gemm.stored_rows ~= 4 or lane_rows == 4)
+        wishes[#wishes + 1] = suits and wish or nil
+    end
+    return wishes
+end
+
+return proposals

@@ -1,0 +1,101 @@
+-- How large the tensor-core engines' tiles can be, and how many share a compute unit.
+local Staged = require "lib.gemm.staged"
+local numbers = require "lib.numbers"
+local staging = require "targets.nvidia.staging"
+
+local sizing = {}
+
+-- Of an H100's compute unit. They only steer the choice of tiles and splits.
+local UNIT_REGISTERS, UNIT_BYTES = 65536, 224 * 1024
+
+---Where sums are over in one step, work-groups mostly wait for memory. Small tiles then do best: more run at once.
+---@param gemm Gemm
+---@param wish TileWish
+---@return boolean
+function sizing.suits_sum(gemm, wish)
+    local size = gemm.a_type.size
+    local is_brief = not gemm.can_split and gemm.k.value <= staging.STEP_BYTES
+    return not is_brief or wish.m * wish.n * math.min(size, 2) <= 128 * 64
+end
+
+---@param gemm Gemm
+---@param m integer
+---@return integer
+local function window_bytes(gemm, m)
+    local held = Staged.held(gemm, m)
+    return held.rows * held.runs * staging.RUN_BYTES
+end
+
+---The tile for holding a window, if one fits. Tall ones fetch the halo and B least often.
+---@param gemm Gemm
+---@return TileWish?
+function sizing.propose_window(gemm)
+    if not gemm.window or gemm.window.width.value * gemm.a_type.size % staging.SLICE_BYTES ~= 0 then
+        return nil
+    end
+    local settings = gemm.program.settings
+    local n = numbers.cheapest({ 16, 32, 48, 64, 96, 128 }, function(width)
+        return numbers.ceil_div(gemm.n.value, width) * (width + 64)
+    end)
+    local m = 256
+    local function is_too_tall()
+        local is_alone = 2 * (window_bytes(gemm, m) + 2 * n * staging.STEP_BYTES) > UNIT_BYTES
+        local sums = m * n * (staging.is_precise(gemm) and 2 or 1)
+        return is_alone or sums > 128 * 128 or gemm:count_tiles { m = m, n = n } < 2 * settings.compute_units
+    end
+    while m > 64 and is_too_tall() do
+        m = m // 2
+    end
+    while m > 64 and window_bytes(gemm, m) + 3 * n * staging.STEP_BYTES > settings.local_bytes do
+        m = m // 2
+    end
+    if window_bytes(gemm, m) + 3 * n * staging.STEP_BYTES <= settings.local_bytes then
+        return { m = m, n = n, holds_window = true }
+    end
+end
+
+---@param gemm Gemm
+---@param most integer
+---@param element_bytes integer in local memory
+---@return integer depth that is no longer than the sum needs
+function sizing.choose_depth(gemm, most, element_bytes)
+    return numbers.clamp(numbers.power_above(gemm.k.value), staging.SLICE_BYTES // element_bytes, most)
+end
+
+---@param gemm Gemm
+---@param extent integer
+---@param is_k_major boolean?
+---@return boolean
+local function fills_panels(gemm, extent, is_k_major)
+    local runs = extent // gemm.run
+    return is_k_major or runs % 8 == 0 or runs == numbers.power_below(runs) and runs > 1
+end
+
+---Adds what follows from a tile's size, if it can be staged.
+---@param gemm Gemm
+---@param tile WarpTile
+---@param element_bytes integer in local memory, for each plane
+---@param registers integer for each thread, roughly
+---@return WarpTile?
+---@return string? refusal
+function sizing.complete(gemm, tile, element_bytes, registers)
+    local fits_a = fills_panels(gemm, tile.m, gemm.is_k_major and not gemm.has_planar_a)
+    if tile.k * element_bytes < staging.SLICE_BYTES then
+        return nil, "tile_k is shorter than one tensor-core product"
+    elseif not (fits_a and fills_panels(gemm, tile.n, gemm.is_k_major)) then
+        return nil, "the tile's rows fill no panel"
+    elseif not tile.slices then -- which fetch past the last step, and would overwrite a stage that is still being read
+        tile.stages = math.min(tile.stages, math.max(numbers.ceil_div(gemm.k.value, tile.k), tile.deposits and 2 or 1))
+    end
+    local rows = (tile.holds_window and 0 or tile.m * tile.stages) + tile.n * (tile.deposits_b and 2 or tile.stages)
+    local held_bytes = tile.holds_window and window_bytes(gemm, tile.m) or 0
+    tile.local_bytes = held_bytes + rows * tile.k * element_bytes * (tile.planes or 1)
+    if tile.local_bytes > gemm.program.settings.local_bytes then
+        return nil, "the tiles do not fit in local memory"
+    end
+    local by_registers = UNIT_REGISTERS // (math.min(registers, 256) * tile.threads)
+    tile.resident = math.max(math.min(by_registers, UNIT_BYTES // tile.local_bytes), 1)
+    return tile
+end
+
+return sizing

@@ -1,0 +1,56 @@
+-- Ways of fetching and storing that only GPU targets take, and only for certain layouts and alignments.
+local NVIDIA, ALL = { "nvidia", "nvidia-hopper" }, { "nvidia", "nvidia-hopper", "portable" }
+local ELEMENTWISE, HOPPER = { "nvidia", "portable" }, { "nvidia-hopper" }
+
+local function weights(name, shape, input, spec)
+    spec.op, spec.shape, spec.src, spec.diff_dst = "conv_bwd_weights", shape, input, input
+    spec.diff_weights, spec.diff_bias = input:match "%w+", "f32"
+    kernel(name)(spec)
+end
+
+weights("pixels_folded_into_runs", "mb4ic3oc24ih20kh7sh2ph3", "bf16", { targets = NVIDIA })
+weights("odd_channels_in_place", "mb4ic7oc10ih5kh3ph1", "f32:nhwc", { targets = ALL })
+weights("planes_in_place", "mb2ic20oc24ih6kh1", "bf16:nchw", { targets = ALL })
+weights("planes_with_a_stride", "mb2ic20oc24ih8kh1sh2", "bf16:nchw", { targets = NVIDIA })
+weights("planes_with_taps", "mb2ic6oc10ih5kh3ph1", "f32:nchw", { params = { packing = "none" }, targets = NVIDIA })
+weights("a_strand_for_each_row", "mb128ic512oc8ih3kh1sh2", "bf16", { targets = HOPPER })
+weights("tf32_with_foresight", "mb4ic40oc130ih12kh1", "f32", {
+    fpmath = "tf32",
+    params = { tile_m = 256, tile_n = 128, splits = 1 },
+    targets = HOPPER,
+})
+weights("ragged_depthwise_blocks", "g8mb2ic8oc8ih17iw6kh3kw3", "bf16", { targets = ELEMENTWISE })
+
+local function data(name, shape, input, spec)
+    spec.op, spec.shape, spec.src, spec.dst = "deconv", shape, input, input
+    spec.weights = input:match "^u8" and "s8" or input:match "%w+"
+    kernel(name)(spec)
+end
+
+-- The post-op's operand differs from pixel to pixel, and the runs of 6 x 6 planes pass the ends of rows.
+data("byte_planes", "mb3ic40oc24ih8kh1", "u8:nchw", { targets = ALL })
+data("planes_past_row_ends", "mb3ic24oc20ih6kh1", "bf16:nchw", { post_ops = { "add:f32:12" }, targets = ALL })
+data("runs_past_row_ends", "mb3ic24oc20ih4iw6kh3kw3ph1pw1", "u8:nchw", { post_ops = { "add:f32:12" }, targets = ALL })
+data("planes_with_zeros_between", "mb3ic24oc20ih4oh8kh1sh2ph0", "u8:nchw", { post_ops = { "sum" }, targets = ALL })
+data("rows_in_strands", "mb16ic128oc136ih3kh3ph1", "u8", { post_ops = { "sum" }, targets = NVIDIA })
+data("dots_down_columns", "g8mb2ic8oc8ih9kh5ph2", "u8", { variant = "depthwise_dot", targets = { "nvidia" } })
+
+local function reorder(name, shape, src, dst)
+    kernel(name) { op = "reorder", shape = shape, src = src, dst = dst, targets = ELEMENTWISE }
+end
+
+reorder("reads_step_back", "2x32x25x25", "s8:nchw", "s8:nhwc")
+reorder("writes_step_back", "2x32x25x25", "s8:nhwc", "s8:nchw")
+reorder("both_step_back", "601x272", "bf16:ab", "u8:ba")
+reorder("both_sides_odd", "304x601", "u8:ab", "f32:ba")
+reorder("stacked_blocks", "20x40x6x6", "bf16:nchw", "bf16:NChw16n16c")
+reorder("cut_into_blocks", "2x72x5x5", "s8:nhwc", "s8:nChw16c")
+kernel "runs_across_broadcast_rows" {
+    op = "binary",
+    alg = "add",
+    shape = "9x20x7x7:1x20",
+    src0 = "s8",
+    src1 = "s8",
+    dst = "s8",
+    targets = ELEMENTWISE,
+}
