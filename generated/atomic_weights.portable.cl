@@ -3,12 +3,12 @@
 // To change it, edit convolutions.lua or ops/conv_bwd_weights/variants/tile.lua.
 //
 // Problem:  --conv --dir=BWD_W mb4ic32oc32iw200kw5pw2
-// Variant:  tile for portable, with reduction=atomic splits=25 threads=16 tile_k=16 tile_m=16 tile_n=16
+// Variant:  tile for portable, with reduction=atomic splits=50 threads=64 tile_k=16 tile_m=32 tile_n=32
 // Buffers:  src           in   f32  4x32x200  acb
 //           diff_dst      in   f32  4x32x200  acb
 //           diff_weights  out  f32  32x32x5   acb
 // Launches: atomic_weights_zero_diff_weights  global 1280, local 256
-//           atomic_weights                    global 8000, local 16
+//           atomic_weights                    global 16000, local 64
 // Work:     8192000 operations
 
 #pragma OPENCL FP_CONTRACT OFF
@@ -16,9 +16,9 @@
 enum {
     IC = 32, OC = 32,
     IW = 200, OW = 200, KW = 5, PW = 2,
-    STEPS_PER_SPLIT = 2,
-    TILE_M = 16, TILE_N = 16, TILE_K = 16,
-    TILES_M = 2, TILES_N = 10,
+    STEPS_PER_SPLIT = 1,
+    TILE_M = 32, TILE_N = 32, TILE_K = 16,
+    TILES_N = 5,
 };
 
 static inline void atomic_add_f32(global float *sum, float addend) {
@@ -49,32 +49,30 @@ kernel void atomic_weights_zero_diff_weights(global float *restrict diff_weights
 }
 
 // Each work-group sums a tile of output channels by taps and input channels over its pixels.
-__attribute__((reqd_work_group_size(16, 1, 1)))
+__attribute__((reqd_work_group_size(64, 1, 1)))
 kernel void atomic_weights(const global float *restrict src, const global float *restrict diff_dst,
                            global float *restrict diff_weights) {
-    const int thread = get_local_id(0) & 0xf;
-    const int group = get_group_id(0) & 0x1ff;
-    const int split = group / (TILES_M * TILES_N);
-    const int first_m = group / TILES_N % TILES_M * TILE_M;
+    const int thread = get_local_id(0) & 0x3f;
+    const int group = get_group_id(0) & 0xff;
+    const int split = group / TILES_N;
     const int first_n = group % TILES_N * TILE_N;
 
     local float4 a_tiles[2][TILE_K][TILE_M / 4];
     local float4 b_tiles[2][TILE_K][TILE_N / 4];
     float4 acc[4][1] = {{0}};
-    const int own_m = thread / 4 * 4;
-    const int own_n = thread % 4 * 4;
-    float4 a_runs[4];
-    float4 b_runs[4];
+    const int own_m = thread / 8 * 4;
+    const int own_n = thread % 8 * 4;
+    float4 a_runs[2];
+    float4 b_runs[2];
 
     // A tile is fetched into registers, deposited in local memory one turn later, and multiplied the turn after.
     for (int fetched = 0; fetched < STEPS_PER_SPLIT + 2; fetched++) {
         barrier(CLK_LOCAL_MEM_FENCE);
         if (fetched >= 2) {
-            const int step = fetched - 2;
             #pragma unroll
             for (int k = 0; k < TILE_K; k++) {
-                const float4 a0 = a_tiles[step][k][own_m / 4];
-                const float4 b = b_tiles[step][k][own_n / 4];
+                const float4 a0 = a_tiles[0][k][own_m / 4];
+                const float4 b = b_tiles[0][k][own_n / 4];
                 acc[0][0] = fma((float4)a0.s0, b, acc[0][0]);
                 acc[1][0] = fma((float4)a0.s1, b, acc[1][0]);
                 acc[2][0] = fma((float4)a0.s2, b, acc[2][0]);
@@ -82,42 +80,41 @@ kernel void atomic_weights(const global float *restrict src, const global float 
             }
         }
         if (fetched >= 1 && fetched < STEPS_PER_SPLIT + 1) {
-            const int arrived = fetched - 1;
             #pragma unroll
-            for (int pass = 0; pass < 4; pass++) {
-                const int row = thread / 4;
-                const int run = thread % 4;
-                a_tiles[arrived][row + pass * 4][run] = a_runs[pass];
+            for (int pass = 0; pass < 2; pass++) {
+                const int row = thread / 8;
+                const int run = thread % 8;
+                a_tiles[0][row + pass * 8][run] = a_runs[pass];
             }
             #pragma unroll
-            for (int pass = 0; pass < 4; pass++) {
-                const int row = thread / 4;
-                const int run = thread % 4;
-                b_tiles[arrived][row + pass * 4][run] = b_runs[pass];
+            for (int pass = 0; pass < 2; pass++) {
+                const int row = thread / 8;
+                const int run = thread % 8;
+                b_tiles[0][row + pass * 8][run] = b_runs[pass];
             }
         }
         if (fetched < STEPS_PER_SPLIT) {
-            const int first_k = (split * STEPS_PER_SPLIT + fetched) * TILE_K;
+            const int first_k = split * TILE_K;
             #pragma unroll
-            for (int pass = 0; pass < 4; pass++) {
-                const int row = thread / 4;
-                const int run = thread % 4;
-                const int m = first_m + run * 4;
+            for (int pass = 0; pass < 2; pass++) {
+                const int row = thread / 8;
+                const int run = thread % 8;
+                const int m = run * 4;
                 const int k = first_k + row;
                 const global float *from = diff_dst + k * OC + m;
-                const float4 values = *(const global float4 *)(from + pass * OC * 4);
+                const float4 values = *(const global float4 *)(from + pass * OC * 8);
                 a_runs[pass] = values;
             }
             #pragma unroll
-            for (int pass = 0; pass < 4; pass++) {
-                const int row = thread / 4;
-                const int run = thread % 4;
+            for (int pass = 0; pass < 2; pass++) {
+                const int row = thread / 8;
+                const int run = thread % 8;
                 const int n = first_n + run * 4;
                 const int k = first_k + row;
                 const int kw = n / IC;
                 const int ic = n % IC;
-                const int mb = (k + pass * 4) / OW;
-                const int ow = (k + pass * 4) % OW;
+                const int mb = (k + pass * 8) / OW;
+                const int ow = (k + pass * 8) % OW;
                 const int iw = ow - PW + kw;
                 const global float *from = src + (mb * IW + iw) * IC + ic;
                 const float4 values = iw >= 0 && iw < IW ? *(const global float4 *)from : (float4)0;
@@ -128,7 +125,7 @@ kernel void atomic_weights(const global float *restrict src, const global float 
 
     #pragma unroll
     for (int i = 0; i < 4; i++) {
-        const int m = first_m + own_m + i;
+        const int m = own_m + i;
         const int n = first_n + own_n;
         add_to_diff_weights(diff_weights + m * KW * IC + n, acc[i][0]);
     }

@@ -3,11 +3,11 @@
 // To change it, edit resnet50.lua or ops/conv_bwd_data/variants/tile.lua.
 //
 // Problem:  --conv --dir=BWD_D --dt=u8:s8:u8 mb8ic128oc128ih28kh3ph1
-// Variant:  tile for nvidia-hopper, with stages=3 threads=128 tile_k=128 tile_m=64 tile_n=32
+// Variant:  tile for nvidia-hopper, with stages=3 threads=128 tile_k=128 tile_m=64 tile_n=128
 // Buffers:  diff_dst  in   u8  8x128x28x28  acdb
 //           weights   in   s8  128x128x3x3  bcda
 //           diff_src  out  u8  8x128x28x28  acdb
-// Launches: res3_3x3_data  global 50176, local 128
+// Launches: res3_3x3_data  global 12544, local 128
 // Work:     1849688064 operations
 
 #pragma OPENCL FP_CONTRACT OFF
@@ -16,8 +16,8 @@ enum {
     MB = 8, IC = 128, OC = 128,
     IH = 28, OH = 28, KH = 3, PH = 1,
     IW = 28, OW = 28, KW = 3, PW = 1,
-    TILE_M = 64, TILE_N = 32, TILE_K = 128,
-    TILES_N = 4, STEPS = 9,
+    TILE_M = 64, TILE_K = 128,
+    STEPS = 9,
 };
 
 // The driver compiles for plain sm_90, which lacks wgmma, unless the PTX itself says otherwise.
@@ -47,19 +47,31 @@ static inline void ptx_begin_products(void) {
     __asm__ volatile("wgmma.fence.sync.aligned;" ::: "memory");
 }
 
-// Starts a 64 x 32 by 32 x 32 product, with k along the rows of both tiles.
+// Starts a 64 x 32 by 32 x 128 product, with k along the rows of both tiles.
 static inline void ptx_wgmma_u8_s8(int *c, const local void *a, uint a_run, const local void *b, uint b_run,
                                    bool adds) {
     // A descriptor has the swizzle, the strides and the address, all in 16-byte runs. The swizzle goes by the address.
     const ulong a_descriptor = 0x4000004002000000UL | (uint)((uint)(size_t)a / 16 % 0x4000 + a_run);
-    const ulong b_descriptor = 0x4000004001000000UL | (uint)((uint)(size_t)b / 16 % 0x4000 + b_run);
-    __asm__ volatile("{ .reg .pred adds; setp.ne.b32 adds, %17, 0;"
-            "wgmma.mma_async.sync.aligned.m64n32k32.s32.u8.s8 {"
+    const ulong b_descriptor = 0x4000004004000000UL | (uint)((uint)(size_t)b / 16 % 0x4000 + b_run);
+    __asm__ volatile("{ .reg .pred adds; setp.ne.b32 adds, %65, 0;"
+            "wgmma.mma_async.sync.aligned.m64n128k32.s32.u8.s8 {"
             "%0, %1, %2, %3, %4, %5, %6, %7,"
-            "%8, %9, %10, %11, %12, %13, %14, %15"
-            "}, %18, %16, adds; }"
+            "%8, %9, %10, %11, %12, %13, %14, %15,"
+            "%16, %17, %18, %19, %20, %21, %22, %23,"
+            "%24, %25, %26, %27, %28, %29, %30, %31,"
+            "%32, %33, %34, %35, %36, %37, %38, %39,"
+            "%40, %41, %42, %43, %44, %45, %46, %47,"
+            "%48, %49, %50, %51, %52, %53, %54, %55,"
+            "%56, %57, %58, %59, %60, %61, %62, %63"
+            "}, %66, %64, adds; }"
             : "+r"(c[0]), "+r"(c[1]), "+r"(c[2]), "+r"(c[3]), "+r"(c[4]), "+r"(c[5]), "+r"(c[6]), "+r"(c[7]),
-            "+r"(c[8]), "+r"(c[9]), "+r"(c[10]), "+r"(c[11]), "+r"(c[12]), "+r"(c[13]), "+r"(c[14]), "+r"(c[15])
+            "+r"(c[8]), "+r"(c[9]), "+r"(c[10]), "+r"(c[11]), "+r"(c[12]), "+r"(c[13]), "+r"(c[14]), "+r"(c[15]),
+            "+r"(c[16]), "+r"(c[17]), "+r"(c[18]), "+r"(c[19]), "+r"(c[20]), "+r"(c[21]), "+r"(c[22]), "+r"(c[23]),
+            "+r"(c[24]), "+r"(c[25]), "+r"(c[26]), "+r"(c[27]), "+r"(c[28]), "+r"(c[29]), "+r"(c[30]), "+r"(c[31]),
+            "+r"(c[32]), "+r"(c[33]), "+r"(c[34]), "+r"(c[35]), "+r"(c[36]), "+r"(c[37]), "+r"(c[38]), "+r"(c[39]),
+            "+r"(c[40]), "+r"(c[41]), "+r"(c[42]), "+r"(c[43]), "+r"(c[44]), "+r"(c[45]), "+r"(c[46]), "+r"(c[47]),
+            "+r"(c[48]), "+r"(c[49]), "+r"(c[50]), "+r"(c[51]), "+r"(c[52]), "+r"(c[53]), "+r"(c[54]), "+r"(c[55]),
+            "+r"(c[56]), "+r"(c[57]), "+r"(c[58]), "+r"(c[59]), "+r"(c[60]), "+r"(c[61]), "+r"(c[62]), "+r"(c[63])
             : "l"(b_descriptor), "r"((int)adds), "l"(a_descriptor));
 }
 
@@ -84,13 +96,14 @@ static inline uint ptx_pack_u8(int4 x) {
     return word;
 }
 
-static inline uchar8 s32_to_u8x8(int8 x) {
-    return (uchar8)(as_uchar4(ptx_pack_u8(x.s0123)), as_uchar4(ptx_pack_u8(x.s4567)));
+static inline uchar16 s32_to_u8x16(int16 x) {
+    return (uchar16)(as_uchar4(ptx_pack_u8(x.s0123)), as_uchar4(ptx_pack_u8(x.s4567)), as_uchar4(ptx_pack_u8(x.s89ab)),
+                     as_uchar4(ptx_pack_u8(x.scdef)));
 }
 
 // Word by word: after one cast of the whole, compilers split the memory access into narrow ones.
-static inline uint2 uchar8_to_words(uchar8 x) {
-    return (uint2)(as_uint(x.s0123), as_uint(x.s4567));
+static inline uint4 uchar16_to_words(uchar16 x) {
+    return (uint4)(as_uint(x.s0123), as_uint(x.s4567), as_uint(x.s89ab), as_uint(x.scdef));
 }
 
 // Each work-group computes a tile of pixels by channels, within one stride phase.
@@ -98,14 +111,13 @@ __attribute__((reqd_work_group_size(128, 1, 1)))
 kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global char *restrict weights,
                           global uchar *restrict diff_src) {
     const int thread = get_local_id(0) & 0x7f;
-    const int group = get_group_id(0) & 0x1ff;
-    const int first_m = group / TILES_N * (TILE_M / 4);
-    const int first_n = group % TILES_N * TILE_N;
+    const int group = get_group_id(0) & 0x7f;
+    const int first_m = group * (TILE_M / 4);
 
     ptx_use_hopper();
     local uint4 a_tiles[3][64][8] __attribute__((aligned(1024)));
-    local uint4 b_tiles[3][32][8] __attribute__((aligned(1024)));
-    int acc[1][4][4] = {{{0}}};
+    local uint4 b_tiles[3][128][8] __attribute__((aligned(1024)));
+    int acc[1][16][4] = {{{0}}};
     const int lane = thread % 32;
     const int warp_m = thread / 32 * 16;
 
@@ -131,13 +143,13 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
                            diff_dst + ((image * OH + oh) * OW + ow) * OC + oc + pass * (MB / 4) * OH * OW * OC, exists);
         }
         #pragma unroll
-        for (int pass = 0; pass < 2; pass++) {
+        for (int pass = 0; pass < 8; pass++) {
             const int row = thread / 8;
             const int run = thread % 8;
-            const int n = first_n + row % 8 / 2 * 8 + row / 8 * 2 + row % 2;
+            const int n = row % 8 / 2 * 16 + row / 8 * 2 + row % 2;
             const int k = first_k + run * 16;
             ptx_copy_async(&b_tiles[fetched][row][run ^ (row % 8)] + pass * 128,
-                           weights + n * KH * KW * OC + k + pass * KH * KW * OC * 4, true);
+                           weights + n * KH * KW * OC + k + (pass / 4 * 64 + pass * 2 % 8 * 2) * KH * KW * OC, true);
         }
         ptx_commit_copies();
     }
@@ -149,7 +161,7 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
         // Starting a product holds up a warp until the last is under way, so the fetches go between them.
         #pragma unroll
         for (int slice = 0; slice < 4; slice++) {
-            ptx_wgmma_u8_s8(acc[0][0], a_tiles, step % 3 * 512 + slice * 2, b_tiles, step % 3 * 256 + slice * 2, true);
+            ptx_wgmma_u8_s8(acc[0][0], a_tiles, step % 3 * 512 + slice * 2, b_tiles, step % 3 * 1024 + slice * 2, true);
             const int fetched = step + 2;
             const int first_k = fetched * TILE_K;
             {
@@ -171,17 +183,17 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
                                diff_dst + ((image * OH + oh) * OW + ow) * OC + oc + slice * (MB / 4) * OH * OW * OC,
                                exists);
             }
-            {
-                const int pass = slice / 2;
-                if (slice % 2 == 0) {
-                    const int row = thread / 8;
-                    const int run = thread % 8;
-                    const int n = first_n + row % 8 / 2 * 8 + row / 8 * 2 + row % 2;
-                    const int k = first_k + run * 16;
-                    const bool exists = fetched < STEPS;
-                    ptx_copy_async(&b_tiles[fetched % 3][row][run ^ (row % 8)] + pass * 128,
-                                   weights + n * KH * KW * OC + k + pass * KH * KW * OC * 4, exists);
-                }
+            #pragma unroll
+            for (int turn = 0; turn < 2; turn++) {
+                const int pass = slice * 2 + turn;
+                const int row = thread / 8;
+                const int run = thread % 8;
+                const int n = row % 8 / 2 * 16 + row / 8 * 2 + row % 2;
+                const int k = first_k + run * 16;
+                const bool exists = fetched < STEPS;
+                ptx_copy_async(&b_tiles[fetched % 3][row][run ^ (row % 8)] + pass * 128,
+                               weights + n * KH * KW * OC + k + (pass / 4 * 64 + pass * 2 % 8 * 2) * KH * KW * OC,
+                               exists);
             }
         }
         ptx_commit_products();
@@ -190,18 +202,23 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
     }
     ptx_wait_for_products_0();
     #pragma unroll
-    for (int i = 0; i < 16; i++) {
+    for (int i = 0; i < 64; i++) {
         ptx_pin_int((int *)acc + i);
     }
 
     #pragma unroll
     for (int i = 0; i < 2; i++) {
-        const int *pairs = (const int *)acc[0] + i * 2;
-        const int8 sums = (int8)(pairs[0], pairs[1], pairs[4], pairs[5], pairs[8], pairs[9], pairs[12], pairs[13]);
-        const int strand = warp_m / (TILE_M / 4);
-        const int m = first_m + i * 8 + lane / 4;
-        const int n = first_n + lane % 4 * 8;
-        global uchar *diff_src_at = diff_src + (strand * (MB / 4) * IH * IW + m) * IC + n;
-        *(global uint2 *)diff_src_at = uchar8_to_words(s32_to_u8x8(sums));
+        #pragma unroll
+        for (int j = 0; j < 2; j++) {
+            const int *pairs = (const int *)acc[0] + j * 32 + i * 2;
+            const int16 sums = (int16)(pairs[0], pairs[1], pairs[4], pairs[5], pairs[8], pairs[9], pairs[12], pairs[13],
+                                       pairs[16], pairs[17], pairs[20], pairs[21], pairs[24], pairs[25], pairs[28],
+                                       pairs[29]);
+            const int strand = warp_m / (TILE_M / 4);
+            const int m = first_m + i * 8 + lane / 4;
+            const int n = j * 64 + lane % 4 * 16;
+            global uchar *diff_src_at = diff_src + (strand * (MB / 4) * IH * IW + m) * IC + n;
+            *(global uint4 *)diff_src_at = uchar16_to_words(s32_to_u8x16(sums));
+        }
     }
 }

@@ -3,11 +3,11 @@
 // To change it, edit resnet50.lua or ops/conv_bwd_weights/variants/tile.lua.
 //
 // Problem:  --conv --dir=BWD_W --dt=bf16 mb8ic512oc512ih7kh3ph1
-// Variant:  tile for nvidia, with reduction=split splits=1 stages=3 threads=128 tile_k=64 tile_m=64 tile_n=192
+// Variant:  tile for nvidia, with reduction=split splits=1 stages=3 threads=128 tile_k=64 tile_m=64 tile_n=128
 // Buffers:  src           in   bf16  8x512x7x7    acdb
 //           diff_dst      in   bf16  8x512x7x7    acdb
 //           diff_weights  out  bf16  512x512x3x3  acdb
-// Launches: res5_3x3_bf16  global 24576, local 128
+// Launches: res5_3x3_bf16  global 36864, local 128
 // Work:     1849688064 operations
 
 #pragma OPENCL FP_CONTRACT OFF
@@ -16,8 +16,8 @@ enum {
     MB = 8, IC = 512, OC = 512,
     IH = 7, OH = 7, KH = 3, PH = 1,
     IW = 7, OW = 7, KW = 3, PW = 1,
-    TILE_M = 64, TILE_N = 192, TILE_K = 64,
-    TILES_N = 24, STEPS = 7,
+    TILE_M = 64, TILE_N = 128, TILE_K = 64,
+    TILES_N = 36, STEPS = 7,
 };
 
 static inline void ptx_wait_until_pending_1(void) {
@@ -43,31 +43,23 @@ static inline void ptx_mma_bf16_bf16(float *c, uint4 a, uint2 b) {
 }
 
 // Adds the products of a warp's 16-row blocks of A and B.
-static inline void multiply_blocks(float sums[4][6][4], const uint4 *a, const uint4 *b) {
+static inline void multiply_blocks(float sums[4][4][4], const uint4 *a, const uint4 *b) {
     ptx_mma_bf16_bf16(sums[0][0], a[0], b[0].lo);
     ptx_mma_bf16_bf16(sums[0][1], a[0], b[0].hi);
     ptx_mma_bf16_bf16(sums[0][2], a[0], b[1].lo);
     ptx_mma_bf16_bf16(sums[0][3], a[0], b[1].hi);
-    ptx_mma_bf16_bf16(sums[0][4], a[0], b[2].lo);
-    ptx_mma_bf16_bf16(sums[0][5], a[0], b[2].hi);
     ptx_mma_bf16_bf16(sums[1][0], a[1], b[0].lo);
     ptx_mma_bf16_bf16(sums[1][1], a[1], b[0].hi);
     ptx_mma_bf16_bf16(sums[1][2], a[1], b[1].lo);
     ptx_mma_bf16_bf16(sums[1][3], a[1], b[1].hi);
-    ptx_mma_bf16_bf16(sums[1][4], a[1], b[2].lo);
-    ptx_mma_bf16_bf16(sums[1][5], a[1], b[2].hi);
     ptx_mma_bf16_bf16(sums[2][0], a[2], b[0].lo);
     ptx_mma_bf16_bf16(sums[2][1], a[2], b[0].hi);
     ptx_mma_bf16_bf16(sums[2][2], a[2], b[1].lo);
     ptx_mma_bf16_bf16(sums[2][3], a[2], b[1].hi);
-    ptx_mma_bf16_bf16(sums[2][4], a[2], b[2].lo);
-    ptx_mma_bf16_bf16(sums[2][5], a[2], b[2].hi);
     ptx_mma_bf16_bf16(sums[3][0], a[3], b[0].lo);
     ptx_mma_bf16_bf16(sums[3][1], a[3], b[0].hi);
     ptx_mma_bf16_bf16(sums[3][2], a[3], b[1].lo);
     ptx_mma_bf16_bf16(sums[3][3], a[3], b[1].hi);
-    ptx_mma_bf16_bf16(sums[3][4], a[3], b[2].lo);
-    ptx_mma_bf16_bf16(sums[3][5], a[3], b[2].hi);
 }
 
 // Loads four 8 x 8 matrices of 16-bit pairs, transposed. Each lane points to one row.
@@ -94,15 +86,15 @@ __attribute__((reqd_work_group_size(128, 1, 1)))
 kernel void res5_3x3_bf16(const global ushort *restrict src, const global ushort *restrict diff_dst,
                           global ushort *restrict diff_weights) {
     const int thread = get_local_id(0) & 0x7f;
-    const int group = get_group_id(0) & 0xff;
+    const int group = get_group_id(0) & 0x1ff;
     const int first_m = group / TILES_N * TILE_M;
     const int first_n = group % TILES_N * TILE_N;
 
     local uint4 a_tiles[3][64][8] __attribute__((aligned(1024)));
-    local uint4 b_tiles[3][3][64][8] __attribute__((aligned(1024)));
-    float acc[4][6][4] = {{{0}}};
+    local uint4 b_tiles[3][2][64][8] __attribute__((aligned(1024)));
+    float acc[4][4][4] = {{{0}}};
     const int lane = thread % 32;
-    const int warp_n = thread / 32 * 48;
+    const int warp_n = thread / 32 * 32;
 
     // A tile is fetched 2 turns before it is multiplied.
     for (int fetched = 0; fetched < STEPS + 2; fetched++) {
@@ -122,7 +114,7 @@ kernel void res5_3x3_bf16(const global ushort *restrict src, const global ushort
                                diff_dst + (strand * OH * OW + k) * OC + m + pass * OH * OW * OC * 2, exists);
             }
             #pragma unroll
-            for (int pass = 0; pass < 12; pass++) {
+            for (int pass = 0; pass < 8; pass++) {
                 const int row = thread / 8;
                 const int run = thread % 8;
                 const int n = first_n + run * 8;
@@ -147,7 +139,7 @@ kernel void res5_3x3_bf16(const global ushort *restrict src, const global ushort
             const int step = fetched - 2;
             #pragma unroll
             for (int slice = 0; slice < 4; slice++) {
-                uint4 a[4], b[3];
+                uint4 a[4], b[2];
                 #pragma unroll
                 for (int i = 0; i < 4; i++) {
                     const int row = slice * 16 + lane / 16 * 8 + lane % 8;
@@ -155,7 +147,7 @@ kernel void res5_3x3_bf16(const global ushort *restrict src, const global ushort
                     a[i] = ptx_load_matrices_transposed(&a_tiles[step % 3][row][run ^ (row % 8)]);
                 }
                 #pragma unroll
-                for (int i = 0; i < 3; i++) {
+                for (int i = 0; i < 2; i++) {
                     const int row = slice * 16 + lane % 16;
                     const int run = warp_n / 8 + i * 2 + lane / 16;
                     b[i] = ptx_load_matrices_transposed(&b_tiles[step % 3][run / 8][row][(run % 8) ^ (row % 8)]);
@@ -168,7 +160,7 @@ kernel void res5_3x3_bf16(const global ushort *restrict src, const global ushort
     #pragma unroll
     for (int i = 0; i < 8; i++) {
         #pragma unroll
-        for (int j = 0; j < 6; j++) {
+        for (int j = 0; j < 4; j++) {
             const float *pairs = (const float *)acc[i / 2] + j * 4 + i % 2 * 2;
             const float2 sums = (float2)(pairs[0], pairs[1]);
             const int m = first_m + i / 2 * 16 + i % 2 * 8 + lane / 4;

@@ -11,11 +11,13 @@ local choice = {}
 ---@field latency number of a fetch, which a deep pipeline or a second work-group hides
 ---@field storing number for 64 KiB of results
 ---@field start number of a wave of work-groups
+---@field alone? number how many times as long a step takes with only 128 threads on a compute unit
 ---@field parts number for a megabyte of partial sums to be added up
 
 -- Bytes in a microsecond; microseconds for a second launch; bytes of partial sums at which they cost twice as much.
 local MEMORY_RATE, LAUNCH, CACHED_PARTS = 3e6, 4, 3e7
-local MOST_WAVES = 4
+local SATURATING_BYTES = 96 * 1024 -- on their way to a compute unit; with fewer, memory loses up to a tenth
+local MOST_WAVES, NARROWEST_ROW = 4, 64
 
 ---@param gemm Gemm
 ---@param tile GemmTile
@@ -24,11 +26,14 @@ local MOST_WAVES = 4
 ---@return number microseconds
 local function estimate(gemm, tile, splits, rates)
     local size, steps = gemm.a_type.size, numbers.ceil_div(numbers.ceil_div(gemm.k.value, tile.k), splits)
-    local products, staging = tile.m * tile.n / 2 ^ 20, (tile.m + tile.n) / 2 ^ 15
+    local least = gemm.is_k_major and 1 or NARROWEST_ROW -- a narrower one takes as long to fetch
+    local products, staging = tile.m * tile.n / 2 ^ 20, (math.max(tile.m, least) + math.max(tile.n, least)) / 2 ^ 15
     local step = tile.k * size * (rates.products * products + rates.staging * staging)
     local storing = rates.storing * tile.m * tile.n * (splits > 1 and 4 or gemm.result_size) / 2 ^ 16
     local function wave(groups)
-        return groups * (steps * step + storing) + rates.start + steps * rates.latency / (tile.ahead * groups)
+        local slowness = groups * tile.threads <= 128 and rates.alone or 1
+        local waiting = rates.start + steps * rates.latency / (tile.ahead * groups)
+        return groups * (steps * step * slowness + storing) + waiting
     end
     local on_unit = math.ceil(1.0 * gemm:count_tiles(tile) * splits / gemm.program.settings.compute_units)
     local last = on_unit % tile.resident
@@ -38,7 +43,9 @@ local function estimate(gemm, tile, splits, rates)
     end
     local parts = splits > 1 and 4.0 * splits * gemm.batches * gemm.m.value * gemm.n.value or 0
     local operands = 1.0 * size * gemm.batches * gemm.k.value * (gemm.m.value + (gemm.distinct_n or gemm.n.value))
-    local memory = (operands + parts) / MEMORY_RATE
+    local rows = math.min(tile.m, gemm.m.value) + math.min(tile.n, gemm.n.value)
+    local in_flight = math.min(on_unit, tile.resident) * tile.ahead * rows * tile.k * size
+    local memory = (operands + parts) / MEMORY_RATE * (1 + math.max(1 - in_flight / SATURATING_BYTES, 0) / 10)
     -- The two overlap, but not wholly. Square roots are exact everywhere, unlike other powers.
     local both = math.sqrt(math.sqrt(busy * busy * busy * busy + memory * memory * memory * memory))
     return both + (splits > 1 and LAUNCH + rates.parts * parts / 1e6 * (1 + parts / CACHED_PARTS) or 0)
@@ -83,7 +90,7 @@ function choice.choose(gemm)
     program:param("tile_k", tile.k)
     program:param("threads", tile.threads)
     program:need_local_bytes(tile.local_bytes)
-    program.params.stages = not tile.deposits and (given.stages or tile.stages) or nil
+    program.params.stages = not tile.deposits and (given.stages or math.max(tile.stages, 2)) or nil
     return tile, best.splits
 end
 

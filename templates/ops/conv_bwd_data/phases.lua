@@ -87,8 +87,9 @@ function Phases:run_in_planes(output)
     local spread = self.digits[#self.digits][2].value
     local fills_words = pixels * output.tensor.type.size % 4 == 0 and pixels % 2 == 0
     local is_whole = spread == 1 or self.has_one and spread == 2 and fills_words
-    -- Long runs that are out of line with the sectors are slower than short ones.
-    return is_whole and numbers.gcd(pixels // spread, pixels % 8 == 0 and LONGEST_RUN or 2) or nil
+    -- Pairs of 16-bit sums fill a warp's sectors. Longer runs are slower than pairs where they are out of line.
+    local wants_more = (spread > 1 or output.tensor.type.size == 1) and pixels % 8 == 0
+    return is_whole and numbers.gcd(pixels // spread, wants_more and LONGEST_RUN or 2) or nil
 end
 
 ---Names the pixel at the kernel's place. Where one phase does all the work, it first opens a loop over the others.

@@ -67,11 +67,11 @@ end
 function proposals.rates(gemm)
     local conversion = proposals.conversion_of(gemm)
     if conversion == "planes" then
-        return { products = 0.4, staging = 0.4, latency = 0.5, storing = 2, start = 2, parts = 0.25 }
+        return { products = 0.3, staging = 0.6, latency = 0.5, storing = 2, start = 2, parts = 0.25 }
     elseif conversion then
-        return { products = 0.04, staging = 0.55, latency = 0.05, storing = 0.8, start = 2.8, parts = 0.4 }
+        return { products = 0.04, staging = 0.55, latency = 0.05, storing = 0.8, start = 3, parts = 0.6, alone = 1.5 }
     end
-    return { products = 0.06, staging = 0.21, latency = 0.19, storing = 2.2, start = 1, parts = 0.16 }
+    return { products = 0.055, staging = 0.22, latency = 0.17, storing = 2.5, start = 1, parts = 0.15 }
 end
 
 ---@param gemm Gemm

@@ -86,6 +86,7 @@ function sizing.complete(gemm, tile, element_bytes, registers)
         return nil, "the tile's rows fill no panel"
     elseif not tile.slices then -- which fetch past the last step, and would overwrite a stage that is still being read
         tile.stages = math.min(tile.stages, math.max(numbers.ceil_div(gemm.k.value, tile.k), tile.deposits and 2 or 1))
+        tile.ahead = math.min(tile.ahead, tile.stages)
     end
     local rows = (tile.holds_window and 0 or tile.m * tile.stages) + tile.n * (tile.deposits_b and 2 or tile.stages)
     local held_bytes = tile.holds_window and window_bytes(gemm, tile.m) or 0

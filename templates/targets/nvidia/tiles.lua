@@ -37,8 +37,9 @@ local function divide_among_warps(m, n, warps)
 end
 
 function engine.rates(gemm)
-    local products = staging.is_precise(gemm) and 0.7 or 0.2
-    return { products = products, staging = 0.2, latency = 0.3, storing = 2.2, start = 1, parts = 0.2 }
+    local is_precise, latency = staging.is_precise(gemm), gemm.can_split and 0.9 or 0.25
+    local products, staged = is_precise and 0.75 or gemm.can_split and 0.15 or 0.3, is_precise and 0.3 or 0.2
+    return { products = products, staging = staged, latency = latency, storing = 2, start = 1, parts = 0.25 }
 end
 
 function engine.propose_tiles(gemm)

@@ -6,6 +6,7 @@ local numbers = require "lib.numbers"
 local engine = { smallest_side = 16, least_copy = 1 }
 
 local RUN = 4
+local RESIDENT_THREADS = 384 -- about, on a compute unit, with the registers that 64 sums take
 
 function engine.run_length()
     return RUN
@@ -53,7 +54,7 @@ function engine.plan_tile(gemm, wish)
         stages = 2,
         ahead = 2,
         deposits = true,
-        resident = math.min(512 // threads, 4),
+        resident = math.min(numbers.ceil_div(RESIDENT_THREADS, threads), 6),
         local_bytes = k * bytes_per_k,
     }
 end
