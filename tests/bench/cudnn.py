@@ -4,16 +4,19 @@
 Both sides report the median, over back-to-back warm runs on random data, of the summed device times of all the kernels
 of one call. kernmint verifies what it times. cuDNN runs through PyTorch in benchmark mode, in the better of NCHW and
 NHWC. The floor is the larger of operations over the tensor cores' rate and bytes over the copy rate, on an H100.
-The int8 row has cuDNN's bf16 data gradient, and also its int8 forward convolution where that is the same arithmetic.
---target, --rows, --mb and --layout take comma lists, and each combination gets a table.
+The int8 row has cuDNN's bf16 data gradient. --target, --rows, --mb and --layout take comma lists, and each combination
+gets a table. A plan is a file with such options and shapes on each line; its tables share cuDNN's timings.
 
 Example: tests/bench/cudnn.py --target nvidia,portable --rows wgrad-f32,dgrad-int8 shapes_resnet_50
 """
 
+import argparse
 import contextlib
+import copy
 import functools
 import itertools
 import json
+import shlex
 import statistics
 import sys
 from pathlib import Path
@@ -22,6 +25,7 @@ from typing import NamedTuple
 from comparison import Table, add_table_options, is_timed, option_parser, run_kernmint
 from cudnn_int8 import LAYOUTS, Int8Forward, Unsupported
 
+PROBLEMS = Path(__file__).resolve().parent / "problems"
 COPY_BYTES_PER_US = 3040e3
 WARM_CALLS, TIMED_CALLS = 5, 21
 
@@ -159,10 +163,15 @@ def bench(options, target, problems):
     return run_kernmint(options, "bench", arguments)
 
 
+def find_shapes(options, name):
+    files = [folder / name for folder in (Path(), options.shapes_from, PROBLEMS) if (folder / name).is_file()]
+    return f"--batch={files[0]}" if files else name
+
+
 def measure(options, row, target, mb, layout, peer):
     tag = TAGS[layout]
     arguments = ["--conv", *row.arguments.split(), f"--mb={mb}", f"--stag={tag}", f"--dtag={tag}"]
-    arguments += [f"--batch={shapes}" if Path(shapes).is_file() else shapes for shapes in options.shapes]
+    arguments += [find_shapes(options, shapes) for shapes in options.shapes]
     for layer in bench(options, target, arguments):
         if is_timed(layer):
             floor = max(layer["operations"] / row.tera_operations_per_second / 1e6, layer["bytes"] / COPY_BYTES_PER_US)
@@ -170,33 +179,63 @@ def measure(options, row, target, mb, layout, peer):
             if peer:
                 conv = json.dumps(layer["resolved"]["conv"])
                 layer["peers"]["cuDNN"] = dict(zip(("time_us", "note"), peer.best(row.peer, conv)))
-                if row is ROWS["dgrad-int8"]:
+                if options.int8_forward and row is ROWS["dgrad-int8"]:
                     layer["peers"]["int8 fwd"] = peer.best_int8_forward(conv)
         yield layer
 
 
-def parse_options():
+def make_parser():
     parser = option_parser(__doc__, "nvidia")
     add_table_options(parser)
-    parser.add_argument("shapes", nargs="+", help="benchdnn files of convolution shapes, or descriptors")
+    parser.add_argument("shapes", nargs="*", help="benchdnn files of convolution shapes, or descriptors")
+    parser.add_argument("--shapes-from", type=Path, default=Path(), help="a folder to look in, besides problems/")
+    parser.add_argument("--plan", type=argparse.FileType(), help="in place of shapes")
     parser.add_argument("--rows", default="wgrad-f32,dgrad-int8", help=f"`all`, or some of: {','.join(ROWS)}")
     parser.add_argument("--mb", default="128", help="the batch size; 0 keeps each shape's own (default: 128)")
     parser.add_argument("--layout", default="any", help=f"of kernmint's src and dst: {', '.join(TAGS)}")
+    parser.add_argument("--int8-forward", action="store_true", help="add cuDNN's, where it is the same arithmetic")
     parser.add_argument("--no-peer", action="store_true", help="leave cuDNN out")
     parser.add_argument("-j", "--jobs", type=int, default=4, help="kernels to build and check at once (default: 4)")
-    options = parser.parse_args()
-    options.rows = list(ROWS) if options.rows == "all" else options.rows.split(",")
-    for name in ("target", "mb", "layout"):
-        setattr(options, name, getattr(options, name).split(","))
-    for kind, given, known in (("row", options.rows, ROWS), ("layout", options.layout, TAGS)):
-        for name in given:
-            if name not in known:
-                parser.error(f"unknown {kind} '{name}'; the {kind}s are {', '.join(known)}")
-    return options
+    return parser
+
+
+def parse_runs():
+    """The options of each line of the plan, on top of the command's own; or those alone."""
+    parser = make_parser()
+    command = parser.parse_args()
+    if bool(command.plan) == bool(command.shapes):
+        parser.error("give either shapes or --plan")
+    lines = filter(None, (shlex.split(line, comments=True) for line in command.plan or []))
+    runs = [parser.parse_args(line, copy.copy(command)) for line in lines] if command.plan else [command]
+    if not runs or not all(options.shapes for options in runs):
+        parser.error("a plan needs lines, each with shapes")
+    for options in runs:
+        options.rows = list(ROWS) if options.rows == "all" else options.rows.split(",")
+        for name in ("target", "mb", "layout"):
+            setattr(options, name, getattr(options, name).split(","))
+        for kind, given, known in (("row", options.rows, ROWS), ("layout", options.layout, TAGS)):
+            for name in given:
+                if name not in known:
+                    parser.error(f"unknown {kind} '{name}'; the {kind}s are {', '.join(known)}")
+    return runs
+
+
+def print_tables(options, peer):
+    """True if every kernel passed."""
+    all_passed, shapes = True, " ".join(options.shapes)
+    for name, target, mb, layout in itertools.product(options.rows, options.target, options.mb, options.layout):
+        print(f"\n{name}, target {target}, batch {mb}, layout {layout}: {shapes}")
+        peers = ["cuDNN", *["int8 fwd"] * (options.int8_forward and name == "dgrad-int8")] if peer else []
+        table = Table([*peers, "floor"], options.json)
+        for layer in measure(options, ROWS[name], target, mb, layout, peer):
+            table.add({"row": name, "layout": layout, "shapes": shapes, "mb": mb, **layer})
+        all_passed &= table.finish()
+    return all_passed
 
 
 def main():
-    options = parse_options()
+    runs = parse_runs()
+    options = runs[0]
     least = bench(options, options.target[0], ["--binary", "1:1"])[0]
     if least["status"] != "pass":
         sys.exit(f"kernmint cannot run target {options.target[0]}: {least['reason']}")
@@ -204,16 +243,8 @@ def main():
     peer = None if options.no_peer else Peer()
     if peer:
         print(f"{peer.describe()}: adding two numbers reads {peer.time_least_kernel():.2f} us", flush=True)
-
-    all_passed = True
-    for name, target, mb, layout in itertools.product(options.rows, options.target, options.mb, options.layout):
-        print(f"\n{name}, target {target}, batch {mb}, layout {layout}")
-        peers = ["cuDNN", *["int8 fwd"] * (name == "dgrad-int8")] if peer else []
-        table = Table([*peers, "floor"], options.json)
-        for layer in measure(options, ROWS[name], target, mb, layout, peer):
-            table.add({"row": name, "layout": layout, **layer})
-        all_passed &= table.finish()
-    return 0 if all_passed else 1
+    verdicts = [print_tables(options, peer) for options in runs]
+    return 0 if all(verdicts) else 1
 
 
 if __name__ == "__main__":

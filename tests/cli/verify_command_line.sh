@@ -172,6 +172,17 @@ test_peer_script_tabulates_kernmint() {
     expect_out "mb2ic16oc16ih4kh1" "geometric mean of 1 of 1 problems"
 }
 
+test_peer_script_follows_a_plan() {
+    need_device cpu
+    need_tool python3
+    mkdir shapes
+    echo ic16ih4oc16kh1 >shapes/tiny
+    printf '%s\n' '# A comment' '--rows wgrad-f32 tiny' '' '--rows dgrad-f32 --mb 3 tiny' >plan
+    run 0 "$ROOT/tests/bench/cudnn.py" --kernmint "$(command -v kernmint)" --no-peer --target cpu --mb 2 \
+        --plan plan --shapes-from shapes
+    expect_out "wgrad-f32, target cpu, batch 2" "mb2ic16oc16ih4kh1" "dgrad-f32, target cpu, batch 3" "mb3ic16oc16ih4kh1"
+}
+
 test_peer_script_takes_the_best_of_a_peers_commands() {
     need_device cpu
     need_tool python3
