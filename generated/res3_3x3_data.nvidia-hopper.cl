@@ -83,6 +83,10 @@ static inline void ptx_wait_for_products_0(void) {
     __asm__ volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
 }
 
+static inline void ptx_wait_until_pending_0(void) {
+    __asm__ volatile("cp.async.wait_group 0;" ::: "memory");
+}
+
 // Keeps the compiler from moving a use of a sum in among the products.
 static inline void ptx_pin_int(int *sum) {
     __asm__ volatile("" : "+r"(*sum) :: "memory");
@@ -200,6 +204,7 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
         ptx_commit_copies();
         ptx_wait_for_products_0();
     }
+    ptx_wait_until_pending_0();
     ptx_wait_for_products_0();
     #pragma unroll
     for (int i = 0; i < 64; i++) {

@@ -38,62 +38,13 @@ local types = require "lib.types"
 ---@field halo integer how many rows past its own a row of A reaches
 ---@field slide fun(kernel: Kernel, k: Expr): Lines, Expr, Expr for an element of a row: its row and column there
 
----@class TileWish
----@field m integer
----@field n integer
----@field k? integer
----@field threads? integer
----@field stages? integer
----@field holds_window? boolean
-
----@class GemmTile
----@field m integer
----@field n integer
----@field k integer
----@field threads integer
----@field stages integer tiles of each operand in local memory
----@field ahead integer turns between fetching a tile and multiplying it
----@field holds_window? boolean
----@field slices? integer if given, a turn's copies go between this many parts of its multiply; never with `deposits`
----@field deposits_b? boolean like `deposits` for B alone; only with `slices`
----@field deposits? boolean runs pass through registers, rather than being copied straight to local memory
----@field fetches_first? boolean within a turn; for multiplies that do not run in the background
----@field panel? integer runs of a row that neighbouring threads fetch together; 8 by default
----@field resident integer work-groups that share a compute unit
----@field local_bytes integer
-
----@class Engine
----@field smallest_side integer
----@field least_copy integer bytes in the shortest piece of a run that it can fetch
----@field run_length fun(data_type: DataType): integer
----@field uses_strands? boolean index arithmetic slows its products
----@field rates fun(gemm: Gemm): Rates
----@field propose_tiles fun(gemm: Gemm): TileWish[]
----@field plan_tile fun(gemm: Gemm, wish: TileWish): GemmTile?, string? or why there is none
----@field declare fun(gemm: Gemm): string local memory and accumulators
----@field row_to_fetch fun(gemm: Gemm, operand: StagedOperand, row: Expr): Expr for a row of the tile
----@field copy? fun(gemm: Gemm, operand: StagedOperand, view: View): string
----@field prefetch? fun(gemm: Gemm, view: View): string
----@field commit? fun(gemm: Gemm): string ends a turn's copies or deposits
----@field publish? fun(gemm: Gemm): string ends the deposits of B alone
----@field deposit? fun(gemm: Gemm, operand: StagedOperand, runs: string, pass: Expr): string from an array
----@field wait fun(gemm: Gemm): string starts a turn
----@field end_turn? fun(gemm: Gemm): string
----@field finish? fun(gemm: Gemm): string
----@field multiply fun(gemm: Gemm): string
----@field begin_products? fun(gemm: Gemm): string with `multiply_slice` and `commit_products`, the same in parts
----@field multiply_slice? fun(gemm: Gemm, slice: Expr): string
----@field commit_products? fun(gemm: Gemm): string
----@field add_element_of_a fun(gemm: Gemm, sum: string, m: Expr, k: Expr): string
----@field each_result fun(gemm: Gemm, store: Store, each: fun(name: string, count: Index): string): string
-
 ---@class Gemm: GemmShape
 ---@field program Program
 ---@field engine Engine
 ---@field tile GemmTile
 ---@field run integer
 ---@field steps integer tiles along k
----@field splits integer of those, best
+---@field splits integer the best number of parts for the sum
 ---@field m_strands integer
 ---@field k_strands integer
 ---@field result_size integer bytes written for each sum
@@ -104,7 +55,7 @@ local types = require "lib.types"
 local Gemm = {}
 Gemm.__index = Gemm
 
-local LINE_RUNS, PAGE_BYTES = 8, 1024
+local LONG_ROW_BYTES = 1024
 local FORESEEN_BYTES, MOST_FORESIGHT = 8e6, 3 -- more would push each other out of the cache
 
 ---@type table<string, Choices>
@@ -172,8 +123,8 @@ function Gemm:choose_strands()
         return 1
     end
     local rows = self.can_split and tile.k or tile.m
-    local passes = math.max(rows * LINE_RUNS // tile.threads, (tile.deposits or tile.deposits_b) and 4 or 1)
-    local has_long_rows = self.a_type.size < 4 and (self.distinct_n or 0) * self.a_type.size >= PAGE_BYTES
+    local passes = math.max(rows * Staged.LINE_RUNS // tile.threads, (tile.deposits or tile.deposits_b) and 4 or 1)
+    local has_long_rows = self.a_type.size < 4 and (self.distinct_n or 0) * self.a_type.size >= LONG_ROW_BYTES
     return numbers.gcd(self.repeats, has_long_rows and rows or passes)
 end
 

@@ -99,7 +99,8 @@ function Tensor:at(coords, unchecked)
     local offset, guard, inside = index.of(0), index.TRUE, index.TRUE
     for _, part in ipairs(self.parts) do
         local digit = index.of(coords[part.dim]) // part.unit
-        offset = offset + (part.is_block and digit % part.size or digit) * part.stride
+        -- A part with one step has no say in alignment, so it must not move even a place that does not exist.
+        offset = offset + (part.size.value == 1 and 0 or part.is_block and digit % part.size or digit) * part.stride
     end
     for dim, padded in ipairs(self.padded) do
         if padded and dim ~= unchecked then

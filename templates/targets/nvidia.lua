@@ -15,7 +15,7 @@ return {
     convert = function(program, from, to, width)
         local name, env = ("%s_to_%sx%d"):format(from.name, to.name, width), { from = from, to = to, width = width }
         local narrows = (from.name == "s32" and to.size == 1) or (from.name == "f32" and to.size < 4)
-        if narrows and width * to.size >= 4 then
+        if narrows and (to.size == 1 or width > 1) then
             local wrapper = from.is_float and to.size == 1 and "round" or "pack"
             env.pack = ptx(program, wrapper, { suffix = "_" .. to.name, to = to.name })
             return program:helper(name, "targets/nvidia/narrow.cl", env)

@@ -10,6 +10,7 @@ end
 
 weights("pixels_folded_into_runs", "mb4ic3oc24ih20kh7sh2ph3", "bf16", { targets = NVIDIA })
 weights("odd_channels_in_place", "mb4ic7oc10ih5kh3ph1", "f32:nhwc", { targets = ALL })
+weights("tf32_from_single_floats", "mb2ic3oc8ih5kh3ph1", "f32:nhwc", { fpmath = "tf32", targets = NVIDIA })
 weights("planes_in_place", "mb2ic20oc24ih6kh1", "bf16:nchw", { targets = ALL })
 weights("planes_with_a_stride", "mb2ic20oc24ih8kh1sh2", "bf16:nchw", { targets = NVIDIA })
 weights("planes_with_taps", "mb2ic6oc10ih5kh3ph1", "f32:nchw", { params = { packing = "none" }, targets = NVIDIA })

@@ -23,6 +23,12 @@ test_on_portable() {
     verify_all portable kernels
 }
 
+# A masked copy still names an address, and that is aligned too.
+test_rows_past_a_lone_pixel_keep_its_address() {
+    run 0 kernmint gen -o kernel --target nvidia --conv --dir=BWD_D --stag=abx --dtag=abx mb1ic40oc72iw1kw1
+    expect_in kernel/*.cl " diff_dst + k,"
+}
+
 test_each_case_takes_its_path() {
     generate_paths
     cd kernels || exit

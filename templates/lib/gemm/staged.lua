@@ -21,7 +21,7 @@ local text = require "lib.text"
 local Staged = {}
 Staged.__index = Staged
 
-local LINE_RUNS = 8
+Staged.LINE_RUNS = 8 -- in a cache line
 
 ---@param gemm Gemm
 ---@param name "a"|"b"
@@ -48,7 +48,7 @@ function Staged.streamed(gemm, name)
     local rows, length = self:rows_first(self.extent, tile.k)
     self.rows, self.runs = rows, length // gemm.run
     self.deposits, self.stages = tile.deposits or is_deposited_alone, is_deposited_alone and 2 or tile.stages
-    self.panel = math.min(self.runs, self.deposits and tile.panel or LINE_RUNS)
+    self.panel = math.min(self.runs, self.deposits and tile.panel or Staged.LINE_RUNS)
     self.passes = numbers.ceil_div(self.rows * self.runs * (self.deposits and 1 or self.pieces), tile.threads)
     return self
 end
@@ -60,14 +60,14 @@ end
 function Staged.held(gemm, m)
     local self = new(gemm, "a", m)
     self.rows, self.runs = numbers.round_up(m + gemm.window.halo, 8), gemm.window.width.value // gemm.run
-    self.panel, self.is_held = numbers.gcd(self.runs, LINE_RUNS), true
+    self.panel, self.is_held = numbers.gcd(self.runs, Staged.LINE_RUNS), true
     return self
 end
 
 ---The same tile with one run standing for each cache line.
 ---@return StagedOperand
 function Staged:by_lines()
-    local runs = numbers.ceil_div(self.runs, LINE_RUNS)
+    local runs = numbers.ceil_div(self.runs, Staged.LINE_RUNS)
     local passes = numbers.ceil_div(self.rows * runs, self.gemm.tile.threads)
     return text.with(self, { runs = runs, pieces = 1, passes = passes, deposits = false, is_by_lines = true })
 end
@@ -110,7 +110,7 @@ function Staged:each_run(part)
     if self.is_by_lines then -- threads that are left over ask again, which spares a branch
         kernel:let("piece", 0)
         local naming = kernel:let("row", number // self.runs % self.rows)
-        return text.join { opening, naming, (kernel:let("run", number % self.runs * LINE_RUNS)) }
+        return text.join { opening, naming, (kernel:let("run", number % self.runs * Staged.LINE_RUNS)) }
     end
     local run = number // (self.panel * self.rows) * self.panel + number % self.panel
     return text.join {

@@ -1,4 +1,5 @@
 -- The tiles worth trying with wgmma, and what they cost on an H100.
+local numbers = require "lib.numbers"
 local sizing = require "targets.nvidia.sizing"
 local staging = require "targets.nvidia.staging"
 local text = require "lib.text"
@@ -6,7 +7,7 @@ local types = require "lib.types"
 
 local proposals = {}
 
--- Each is rows, columns, threads, and then stages or else, for f32, the depth.
+-- Rows, columns, threads and stages
 local LONG_SUMS = {
     { 64, 16, 128, 5 },
     { 64, 32, 128, 5 },
@@ -32,6 +33,7 @@ local SHORT_SUMS = {
     { 128, 192, 256, 4 },
     { 128, 256, 256, 4 },
 }
+-- Rows, columns, threads and depth
 local TF32 = {
     { 64, 32, 128, 64 },
     { 64, 64, 128, 64 },
@@ -86,14 +88,15 @@ function proposals.list(gemm)
     end
     local window = sizing.propose_window(gemm)
     if window then
-        return { text.with(window, { threads = window.m * window.n > 128 * 128 and 256 or 128, stages = 3 }) }
+        return { text.with(window, { stages = 3 }) }
     end
-    local wishes, stores_planes = {}, gemm.stored_rows ~= nil
+    local wishes = {}
     for _, row in ipairs(gemm.can_split and LONG_SUMS or SHORT_SUMS) do
-        local wish = { m = row[1], n = row[2], threads = row[3], stages = row[4] }
+        local fitting = gemm.program.settings.local_bytes // ((row[1] + row[2]) * staging.STEP_BYTES)
+        local wish = { m = row[1], n = row[2], threads = row[3], stages = numbers.clamp(fitting, 2, row[4]) }
         -- A lane has two rows for each 64 of its group's, and those are what it stores together in a plane.
         local lane_rows = 4 * wish.m // wish.threads
-        if wish.m > 64 and (staging.is_precise(gemm) or stores_planes and gemm.stored_rows == 2) then
+        if wish.m > 64 and (staging.is_precise(gemm) or gemm.stored_rows == 2) then
             wish.threads = 256
         end
         local has_registers = wish.n <= 128 or not staging.is_precise(gemm)

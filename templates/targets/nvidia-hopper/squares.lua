@@ -34,9 +34,10 @@ function squares.deposit(gemm, operand, runs, pass)
     local row = names.run // 8 * 32 + pass % 4 * 8 + names.run % 8
     local place = { step = names.arrived, row = row, run = names.thread // operand.panel }
     local to = staging.address(gemm, squares.stored(gemm, operand), place)
+    local rounded = ("%s(as_uint4((float4)(%s)))"):format(staging.to_tf32(gemm), text.join(column, ", "))
     return text.join {
-        ("const uint *square = (const uint *)&%s[%s];"):format(runs, pass // 4 * 4),
-        ("%s = %s((uint4)(%s));"):format("*" .. text.operand(to), staging.to_tf32(gemm), text.join(column, ", ")),
+        ("const float *square = (const float *)&%s[%s];"):format(runs, pass // 4 * 4),
+        ("*%s = %s;"):format(text.operand(to), rounded),
     }
 end
 

@@ -47,7 +47,8 @@ end
 
 function engine.plan_tile(gemm, wish)
     local is_precise, conversion = staging.is_precise(gemm), CONVERSIONS[proposals.conversion_of(gemm)]
-    local m, n, threads = wish.m, wish.n, assert(wish.threads)
+    local m, n = wish.m, wish.n
+    local threads = wish.threads or GROUP_THREADS * (m * n > 128 * 128 and 2 or 1)
     local size = (conversion and conversion.type or gemm.a_type).size
     local groups, sums = threads // GROUP_THREADS, m * n // threads * (is_precise and 2 or 1)
     local groups_m = numbers.gcd(groups, m // GROUP_ROWS)
@@ -56,7 +57,8 @@ function engine.plan_tile(gemm, wish)
         return nil, "the threads cannot share this tile"
     end
     local k = wish.k or sizing.choose_depth(gemm, staging.STEP_BYTES // size, size)
-    local tile = text.with(wish, { k = k, is_precise = is_precise, conversion = conversion }) --[[@as GroupTile]]
+    local tile = text.with(wish, { k = k, threads = threads, is_precise = is_precise }) --[[@as GroupTile]]
+    tile.conversion = conversion
     tile.turns_a = conversion == squares or gemm.has_planar_a
     tile.lags = tile.stages > 3 and not is_precise and not tile.turns_a
     tile.ahead, tile.panel = tile.stages - (tile.lags and 2 or 1), conversion and conversion.panel(k, threads)
@@ -241,7 +243,10 @@ end
 
 function engine.finish(gemm)
     local tile = gemm.tile --[[@as GroupTile]]
-    return tile.is_precise and "" or settle(gemm, "acc", false)
+    return text.join {
+        tile.slices and staging.wait_for_copies(gemm, 0), -- the zeros past the last step
+        not tile.is_precise and settle(gemm, "acc", false),
+    }
 end
 
 return engine

@@ -7,14 +7,15 @@ local sizing = {}
 
 -- Of an H100's compute unit. They only steer the choice of tiles and splits.
 local UNIT_REGISTERS, UNIT_BYTES = 65536, 224 * 1024
+local BRIEF_TERMS = 128
 
----Where sums are over in one step, work-groups mostly wait for memory. Small tiles then do best: more run at once.
+---Where sums are brief, work-groups mostly wait for memory. Small tiles then do best: more run at once.
 ---@param gemm Gemm
 ---@param wish TileWish
 ---@return boolean
 function sizing.suits_sum(gemm, wish)
     local size = gemm.a_type.size
-    local is_brief = not gemm.can_split and gemm.k.value <= staging.STEP_BYTES
+    local is_brief = not gemm.can_split and gemm.k.value <= BRIEF_TERMS
     return not is_brief or wish.m * wish.n * math.min(size, 2) <= 128 * 64
 end
 
@@ -84,7 +85,7 @@ function sizing.complete(gemm, tile, element_bytes, registers)
         return nil, "tile_k is shorter than one tensor-core product"
     elseif not (fits_a and fills_panels(gemm, tile.n, gemm.is_k_major)) then
         return nil, "the tile's rows fill no panel"
-    elseif not tile.slices then -- which fetch past the last step, and would overwrite a stage that is still being read
+    elseif not tile.slices then -- tiles with slices fetch past the last step, so they need all their stages
         tile.stages = math.min(tile.stages, math.max(numbers.ceil_div(gemm.k.value, tile.k), tile.deposits and 2 or 1))
         tile.ahead = math.min(tile.ahead, tile.stages)
     end

@@ -137,9 +137,10 @@ function staging.commit(gemm)
 end
 
 ---@param gemm Gemm
----@return string statement that waits for the copies of the tile that is multiplied next
-function staging.wait_for_copies(gemm)
-    local pending = gemm.tile.ahead - 1
+---@param pending? integer turns of copies that may go on; by default all after the tile that is multiplied next
+---@return string
+function staging.wait_for_copies(gemm, pending)
+    pending = pending or gemm.tile.ahead - 1
     return ptx(gemm.program, "wait_until_pending", { suffix = "_" .. pending, pending = pending }) .. "();"
 end
 
