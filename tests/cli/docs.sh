@@ -49,8 +49,10 @@ test_the_tuning_file_in_the_manual_is_followed() {
 test_the_readme_agrees_with_the_page_on_performance() {
     run 0 "$ROOT/tests/bench/chart.py" "$ROOT/docs/performance.md"
     diff "$OUT" "$ROOT/docs/speed.svg"
-    expect_out 2.45x 1.97x
-    expect_in "$ROOT/README.md" "2.45 times" "1.97 times"
+    local headlines
+    mapfile -t headlines < <(grep -oP '\d+\.\d\d(?= times)' "$ROOT/README.md")
+    expect_equal ${#headlines[@]} 2
+    expect_out "${headlines[@]/%/x}"
 }
 
 test_every_link_in_the_manual_leads_to_a_file() {
