@@ -168,6 +168,16 @@ function Conv.output_of(axis, input, tap)
     return index.exact_quotient(input + axis.pad - tap * axis.spacing, axis.stride)
 end
 
+---The output coordinates that reach a block of whole strides of the input, counted from the block's own first.
+---@param axis Axis
+---@param strides integer
+---@return { first: integer, count: integer }
+function Conv.reach_of(axis, strides)
+    local stride, pad = axis.stride.value, axis.pad.value
+    local first = numbers.ceil_div(pad - (axis.kernel.value - 1) * axis.spacing.value, stride)
+    return { first = first, count = (strides * stride - 1 + pad) // stride - first + 1 }
+end
+
 ---With a stride, only every `step`-th tap can reach an input coordinate, and with dilation perhaps none.
 ---@param axis Axis
 ---@param input Expr or anything that differs from it by a multiple of the stride

@@ -25,6 +25,14 @@ function numbers.round_up(a, multiple)
     return numbers.ceil_div(a, multiple) * multiple
 end
 
+---The size that cuts `n` into the fewest parts of at most `most`, as evenly as it can.
+---@param n integer
+---@param most integer
+---@return integer
+function numbers.even_part(n, most)
+    return numbers.ceil_div(n, numbers.ceil_div(n, most))
+end
+
 ---@param value integer
 ---@param low integer
 ---@param high integer wins over `low`

@@ -181,6 +181,16 @@ function Tensor:has_runs(dim, length)
     return self.base.value % length == 0
 end
 
+---@param dim integer
+---@param most integer a power of two
+---@return integer length of the longest such runs, up to `most`
+function Tensor:longest_run(dim, most)
+    while not self:has_runs(dim, most) do
+        most = most // 2
+    end
+    return most
+end
+
 ---@param dim? integer any dimension by default
 ---@return boolean
 function Tensor:is_padded(dim)

@@ -28,8 +28,8 @@ local function data(name, shape, input, spec)
     kernel(name)(spec)
 end
 
--- The post-op's operand differs from pixel to pixel, and the runs of 6 x 6 planes pass the ends of rows.
 data("byte_planes", "mb3ic40oc24ih8kh1", "u8:nchw", { targets = ALL })
+-- The post-op's operand differs from pixel to pixel, and the runs of 6 x 6 planes pass the ends of rows.
 data("planes_past_row_ends", "mb3ic24oc20ih6kh1", "bf16:nchw", { post_ops = { "add:f32:12" }, targets = ALL })
 data("runs_past_row_ends", "mb3ic24oc20ih4iw6kh3kw3ph1pw1", "u8:nchw", { post_ops = { "add:f32:12" }, targets = ALL })
 data("planes_with_zeros_between", "mb3ic24oc20ih4oh8kh1sh2ph0", "u8:nchw", { post_ops = { "sum" }, targets = ALL })

@@ -1,7 +1,6 @@
 # `make pipeline` tries the CMake function, the Debian package and a fresh clone.
 .PHONY: pipeline
 
-EXTRA_PACKAGES += cmake ninja-build groff-base git
 ci-extra: pipeline
 
 pipeline: all

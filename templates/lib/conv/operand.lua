@@ -224,11 +224,7 @@ end
 
 ---@return integer channels in the longest of those runs
 function Operand:longest_channel_run()
-    local run = 16
-    while not self:has_channel_runs(run) do
-        run = run // 2
-    end
-    return run
+    return self.tensor:longest_run(2, self.conv.G.value == 1 and 16 or numbers.gcd(self:channels().value, 16))
 end
 
 ---The largest number of pixels such that each aligned run of so many in a plane is consecutive and aligned in memory.

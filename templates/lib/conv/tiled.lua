@@ -21,7 +21,7 @@ local LEAST_USEFUL_TAPS = 1 / 64
 ---@return Operand
 function tiled.bind(conv, name, side, data_type)
     conv:require_products()
-    return Operand.bind(conv, name, side, tiled.pattern(conv, side, data_type))
+    return Operand.bind(conv, name, side, (tiled.pattern(conv, side, data_type)))
 end
 
 ---Channels last, or in blocks where that pads them to whole runs. A few channels are padded to just a piece of one.

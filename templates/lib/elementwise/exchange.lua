@@ -24,16 +24,6 @@ local FEWEST_ELEMENTS = 256 -- in a tile that is worth a work-group
 ---@field steps_back? boolean its columns are read from the aligned place before each
 
 ---@param tensor Tensor
----@param most integer
----@return integer elements in its longest aligned run
-local function aligned_run(tensor, most)
-    while not tensor:has_runs(assert(tensor:innermost()).dim, most) do
-        most = most // 2
-    end
-    return most
-end
-
----@param tensor Tensor
 ---@return boolean
 local function is_plain(tensor)
     return tensor.tag ~= nil and tensor:blocks() == ""
@@ -70,7 +60,7 @@ end
 local function plan_reads(kernel, tensor, rows, line_columns)
     local size, own = tensor.type.size, assert(tensor:innermost())
     local crossed = { tensor = tensor, held = tensor.name .. "_run", span = rows }
-    local width = aligned_run(tensor, numbers.gcd(WIDEST // size, rows.value))
+    local width = tensor:longest_run(own.dim, numbers.gcd(WIDEST // size, rows.value))
     local wider = numbers.gcd(tensor.count.value, math.min(WIDEST // size, numbers.power_below(rows.value // 3)))
     if width * size < BANK and wider > width and own.stride.value == 1 and is_plain(tensor) then
         width, crossed.steps_back = wider, true
@@ -132,7 +122,7 @@ local function choose_tile(work, crossing)
     local columns = side(inner, math.max(numbers.power_below(elements // rows), rows == own.size.value and 1 or wanted))
     local halo = is_ragged and columns < inner.size.value and columns % sector == 0 and sector or 0
     local width = numbers.gcd(math.min(work.options.width or WIDEST, (size < 4 and 8 or WIDEST) // size), columns)
-    width = halo > 0 and width or aligned_run(output, width)
+    width = halo > 0 and width or output:longest_run(inner.dim, width)
     return { rows = rows, columns = columns * stacked, halo = halo, width = width, stack = stack }
 end
 
@@ -140,10 +130,8 @@ end
 ---@param work ElementwiseWork with a crossing dimension
 ---@return boolean launched false where a tile would be too small or too large
 function exchange.launch(program, work)
-    local options, output, across, tensors = work.options, work.tensors[1], assert(work.crossing), {}
-    for _, tensor in ipairs(work.tensors) do
-        tensors[#tensors + 1] = traversal.crossing_dim(output, { tensor }) == across and tensor or nil
-    end
+    local options, output, across = work.options, work.tensors[1], assert(work.crossing)
+    local tensors = traversal.crossing_operands(work.tensors, across)
     local tile, along = choose_tile(work, tensors), assert(output:innermost()).dim
     local halo, stack, prefix = tile.halo, tile.stack, (options.suffix or "tile"):upper()
     local kernel = Kernel.new(program, { suffix = options.suffix, summary = options.summary })

@@ -15,24 +15,17 @@ local squares = {}
 function squares.read(pack, tensors, coords, crossing)
     local kernel, lines, arrays = pack.kernel, {}, {}
     local along = assert(tensors[1]:innermost()).dim
-    for _, tensor in ipairs(tensors) do
-        if traversal.crossing_dim(tensors[1], { tensor }) == crossing then
-            arrays[tensor] = tensor.name .. "_square[row]"
-            table.insert(
-                lines,
-                kernel:render("lib/elementwise/square.cl", {
-                    pack = pack,
-                    square = tensor.name .. "_square",
-                    T = pack:c_type(tensor.type),
-                    view_of = function(column)
-                        local own = coords[along] - pack.index + column
-                        return tensor:at(
-                            text.with(coords, { [along] = own, [crossing] = coords[crossing] + pack.index })
-                        )
-                    end,
-                })
-            )
-        end
+    for i, tensor in ipairs(traversal.crossing_operands(tensors, crossing)) do
+        arrays[tensor] = tensor.name .. "_square[row]"
+        lines[i] = kernel:render("lib/elementwise/square.cl", {
+            pack = pack,
+            square = tensor.name .. "_square",
+            T = pack:c_type(tensor.type),
+            view_of = function(column)
+                local own = coords[along] - pack.index + column
+                return tensor:at(text.with(coords, { [along] = own, [crossing] = coords[crossing] + pack.index }))
+            end,
+        })
     end
     return lines, arrays
 end

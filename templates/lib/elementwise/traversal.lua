@@ -76,6 +76,17 @@ function traversal.crossing_dim(output, operands)
     end
 end
 
+---@param tensors Tensor[] the output first
+---@param dim integer
+---@return Tensor[] operands that cross the output along `dim`
+function traversal.crossing_operands(tensors, dim)
+    local operands = {}
+    for _, tensor in ipairs(tensors) do
+        operands[#operands + 1] = traversal.crossing_dim(tensors[1], { tensor }) == dim and tensor or nil
+    end
+    return operands
+end
+
 ---Whether some operand as large as the output goes on, where the output's innermost block ends.
 ---@param output Tensor
 ---@param operands Tensor[]

@@ -4,7 +4,7 @@ local text = require "lib.text"
 
 local choice = {}
 
----An engine's costs in microseconds, fitted to timings on one device. Only their ratios matter.
+---An engine's costs in microseconds, fitted to timings on one device.
 ---@class Rates
 ---@field products number for 2^20 bytes of multiply-adds: their count times an operand's size
 ---@field staging number for 32 KiB of operands

@@ -85,7 +85,8 @@ function Staged:rows_first(outer, k)
     return k, outer
 end
 
----Opens a loop over the passes that go with one slice of the multiply. With no turn to spare, all go with the first.
+---Opens a loop over the passes that go with one slice of the multiply. With no turn to spare, all go with the first
+---half of the slices.
 ---@param part Expr
 ---@return string
 function Staged:share_of_passes(part)

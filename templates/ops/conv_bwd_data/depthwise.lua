@@ -39,7 +39,7 @@ end
 ---@return integer strides
 function shared.define_block(program, axis, name, most)
     local all = numbers.ceil_div(axis.input.value, axis.stride.value)
-    local strides = program:param(name .. "_block", numbers.ceil_div(all, numbers.ceil_div(all, math.max(most, 1))))
+    local strides = program:param(name .. "_block", numbers.even_part(all, math.max(most, 1)))
     program:define {
         { name:upper() .. "_BLOCK", strides * axis.stride.value },
         { name:upper() .. "_BLOCKS", numbers.ceil_div(all, strides) },

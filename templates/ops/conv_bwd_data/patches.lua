@@ -2,6 +2,7 @@
 -- channels, and it sums over every input pixel that reaches the patch, with a zero weight where no tap joins the two.
 -- Each row of patches is followed by as many idle ones as a patch reaches past itself. Moving to another input pixel
 -- then moves every row of the product by the same amount, which makes the input a window.
+local Conv = require "lib.conv"
 local Gemm = require "lib.gemm"
 local Pack = require "lib.pack"
 local Result = require "ops.conv_bwd_data.result"
@@ -27,9 +28,8 @@ local MOST_SCATTERED = 8 -- planes of the result that are written directly
 ---@param cells integer
 ---@return PatchAxis
 local function lay_out(program, axis, cells)
-    local stride, pad, name = axis.stride.value, axis.pad.value, axis.name:upper()
-    local pixels, first = cells * stride, numbers.ceil_div(pad - axis.kernel.value + 1, stride)
-    local reach = math.max((pixels - 1 + pad) // stride - first + 1, 1)
+    local reaching, pixels, name = Conv.reach_of(axis, cells), cells * axis.stride.value, axis.name:upper()
+    local first, reach = reaching.first, math.max(reaching.count, 1)
     local beyond = (reach - 1) // cells
     local slots = numbers.ceil_div(axis.input.value, pixels) + beyond
     -- Padding at the start of one row can stand for that at the end of the last.

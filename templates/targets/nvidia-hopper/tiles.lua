@@ -174,10 +174,10 @@ end
 local function multiply_slice(gemm, position, a_plane, b_plane, continues)
     local program, tile = gemm.program, gemm.tile --[[@as GroupTile]]
     local a, b = stored(gemm, gemm.a), stored(gemm, gemm.b)
-    local slice, is_k_major = staging.SLICE_BYTES // a.type.size, b.is_k_major
+    local slice = staging.SLICE_BYTES // a.type.size
     local a_name, b_name = staging.product_types(a.type, b.type)
     local function operand_at(operand, plane, outer, k)
-        local row, column = is_k_major and outer or k, is_k_major and k or outer
+        local row, column = operand:rows_first(outer, k)
         local run, step = column // staging.run_length(operand.type), gemm.kernel.names.step
         local stage = operand.is_held and index.of(0) or step % operand.stages
         local panel = (stage * (tile.planes or 1) + plane) * (operand.runs // operand.panel) + run // operand.panel
@@ -202,7 +202,7 @@ local function multiply_slice(gemm, position, a_plane, b_plane, continues)
             has_fragments = tile.turns_a or false,
             n = tile.warp_n,
             k = slice,
-            is_k_major = is_k_major or false,
+            is_k_major = b.is_k_major or false,
             descriptor_bits = descriptor_bits,
         }),
     })

@@ -10,14 +10,12 @@ ${unrolled("slice", tile.k // (2 * gemm.run))}
     uint4 a[${rows}], b[${columns}]${splits and (", a_low[%d], b_low[%d]"):format(rows, columns) or ""};
     $ for _, operand in ipairs { gemm.a, gemm.b } do
     $ local is_a = operand == gemm.a
-    $ local is_turned = is_a and tile.turns_a
-    ${is_turned and turn_a(gemm) or ""}
-    $ if to_tf32 or not is_turned then
+    $ if is_a and tile.turns_a then
+    ${turn_a(gemm)}
+    $ else
     ${unrolled("i", is_a and rows or columns, true)}
         $ local first, block = (is_a and warp_m or warp_n) + i * 16, nil
-        $ if is_turned then
-        $ block = ("a[%s]"):format(i)
-        $ elseif not tile.interleaves then
+        $ if not tile.interleaves then
         $ -- The four matrices go down then across for A, across then down for B; transposing swaps the two.
         $ local down, across = lane % 16, lane // 16
         $ if is_a ~= gemm.is_k_major then down, across = lane // 16 * 8 + lane % 8, lane // 8 % 2 end

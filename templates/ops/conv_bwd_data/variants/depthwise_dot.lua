@@ -9,16 +9,6 @@ local text = require "lib.text"
 local WORD = 4 -- bytes
 local MOST_PRODUCTS, MOST_HELD = 512, 40 -- vectors of words, in the unrolled block and in registers
 
----The input pixels that reach a block of whole strides, counted from the block's own first.
----@param axis Axis
----@param strides integer
----@return { first: integer, count: integer }
-local function reach_of(axis, strides)
-    local stride, pad = axis.stride.value, axis.pad.value
-    local first = numbers.ceil_div(pad - (axis.kernel.value - 1) * axis.spacing.value, stride)
-    return { first = first, count = (strides * stride - 1 + pad) // stride - first + 1 }
-end
-
 ---@type Variant
 return {
     priority = 41,
@@ -32,10 +22,10 @@ return {
         program:require(not names.sum_type.is_float and plan.run == WORD, "it needs whole words of bytes")
 
         -- Each row that the words have to spare lets a block take another stride, which only unstrided taps repay.
-        local spare_rows = h.stride.value == 1 and -reach_of(h, 1).count % WORD or 0
+        local spare_rows = h.stride.value == 1 and -Conv.reach_of(h, 1).count % WORD or 0
         local height = shared.define_block(program, h, "height", 1 + spare_rows)
         local width = shared.define_block(program, w, "width", 8)
-        local rows, columns = reach_of(h, height), reach_of(w, width)
+        local rows, columns = Conv.reach_of(h, height), Conv.reach_of(w, width)
         local products = height * h.stride.value * width * math.max(w.kernel.value, w.stride.value)
         program:require(products * numbers.ceil_div(rows.count, WORD) <= MOST_PRODUCTS, "the blocks are too large")
         program:require(columns.count * numbers.ceil_div(rows.count, WORD) <= MOST_HELD, "the taps reach too far")

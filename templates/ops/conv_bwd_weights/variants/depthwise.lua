@@ -56,7 +56,7 @@ local function choose_block(conv, plan, h)
     local is_strided, is_narrow = conv.w.stride.value > 1, types.named(conv.program.declared.src.type).size < 4
     local width = numbers.largest_divisor(columns, is_strided and 1 or is_narrow and LONG_SIDE or 2)
     local most = math.min(numbers.ceil_div(2 * LONG_SIDE, width), LONG_SIDE)
-    return numbers.ceil_div(h.output.value, numbers.ceil_div(h.output.value, most)), width
+    return numbers.even_part(h.output.value, most), width
 end
 
 ---On a GPU a work-group is a cache line of channels by a team of members, which take neighbouring pieces and add up
