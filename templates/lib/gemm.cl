@@ -42,8 +42,9 @@ ${gemm:render(tile.slices and "lib/gemm/woven.cl" or "lib/gemm/turns.cl", turns)
 ${engine.finish and engine.finish(gemm) or ""}
 
 $ local function store(pack, row, column, value)
-$     local naming, exists = gemm:name_outer("m", row)
-$     return text.join { naming, let("n", first_n + column), when(exists), op.store(pack, m, n, value), close() }
+$     local naming_m, has_m = gemm:name_outer("m", row)
+$     local naming_n, has_n = gemm:name_outer("n", column)
+$     return text.join { naming_m, naming_n, when(has_m & has_n), op.store(pack, m, n, value), close() }
 $ end
 $ if gemm.has_false_zeros and gemm.sum_type.is_float then
 float probe = 0;

@@ -27,6 +27,7 @@ local types = require "lib.types"
 ---@field can_split? boolean
 ---@field distinct_n? integer columns of B that do not repeat others' data; all by default
 ---@field window? Window
+---@field slide? Slide
 ---@field has_false_zeros? boolean B has zeros that are no part of the problem, which turn an infinite A into NaN
 ---@field result_type string
 ---@field result_spread? integer elements written for each sum
@@ -36,7 +37,14 @@ local types = require "lib.types"
 ---@class Window
 ---@field width Expr of that matrix
 ---@field halo integer how many rows past its own a row of A reaches
----@field slide fun(kernel: Kernel, k: Expr): Lines, Expr, Expr for an element of a row: its row and column there
+---@field find fun(kernel: Kernel, k: Expr): Lines, Expr, Expr for an element of a row: its row and column there
+
+---Where B is several taps on a narrower matrix, each one place further along k, an engine can fetch that matrix once
+---for all. A step is then `places` strands of `depth`, and B has `taps - 1` more. In a store, `strand` is the tap.
+---@class Slide
+---@field taps integer
+---@field places integer
+---@field depth integer see `Gemm.slide_depth`
 
 ---@class Gemm: GemmShape
 ---@field program Program
@@ -46,6 +54,7 @@ local types = require "lib.types"
 ---@field steps integer tiles along k
 ---@field splits integer the best number of parts for the sum
 ---@field m_strands integer
+---@field n_strands integer
 ---@field k_strands integer
 ---@field result_size integer bytes written for each sum
 ---@field sum_type DataType
@@ -100,6 +109,17 @@ function Gemm.smallest_side(program)
 end
 
 ---@param program Program
+---@param data_type DataType
+---@param result_type string
+---@return integer elements of k at each place of a `Slide`
+function Gemm.slide_depth(program, data_type, result_type)
+    local engine, product = engine_of(program), { program = program, a_type = data_type, result_type = result_type }
+    local depth = engine.slide_depth and engine.slide_depth(product)
+    program:require(depth, "the target cannot slide a tile of this type")
+    return depth --[[@as integer]]
+end
+
+---@param program Program
 ---@param shape GemmShape
 ---@return Gemm
 function Gemm.new(program, shape)
@@ -107,6 +127,7 @@ function Gemm.new(program, shape)
     local gemm = setmetatable(text.with(shape, { program = program, engine = engine }), Gemm) --[[@as Gemm]]
     gemm.run, gemm.sum_type = engine.run_length(shape.a_type), shape.a_type.is_float and types.f32 or types.s32
     gemm.result_size = types.named(shape.result_type).size * (shape.result_spread or 1)
+    gemm.n_strands = shape.slide and shape.slide.taps or 1
     gemm.tile, gemm.splits = choice.choose(gemm)
     gemm.steps = numbers.ceil_div(shape.k.value, gemm.tile.k)
     local strands = gemm:choose_strands()
@@ -119,7 +140,9 @@ end
 ---@return integer
 function Gemm:choose_strands()
     local tile = self.tile
-    if not (self.repeats and self.engine.uses_strands) then
+    if self.slide then
+        return self.slide.places
+    elseif not (self.repeats and self.engine.uses_strands) then
         return 1
     end
     local rows = self.can_split and tile.k or tile.m
@@ -143,13 +166,20 @@ end
 ---@return string
 ---@return Condition exists false past the end of a strand
 function Gemm:name_outer(name, place)
-    local kernel, strands = self.kernel, name == "m" and self.m_strands or 1
-    if strands == 1 then
-        return (kernel:let(name, kernel.names["first_" .. name] + place)), index.TRUE
+    local kernel, strands, first = self.kernel, self[name .. "_strands"], self.kernel.names["first_" .. name]
+    local length = self.program.sizes["TILE_" .. name:upper()] // strands
+    if strands == 1 or name == "n" and place.hi < length.value then
+        return (kernel:let(name, first + place)), index.TRUE
     end
-    local length = self.program.sizes.TILE_M // strands
-    local naming = { kernel:let("strand", place // length), (kernel:let("m", kernel.names.first_m + place % length)) }
-    return text.join(naming), index.less(kernel.names.m, self.m // strands)
+    local naming = { kernel:let("strand", place // length), (kernel:let(name, first + place % length)) }
+    return text.join(naming), index.less(kernel.names[name], self[name] // strands)
+end
+
+---@param tile { n: integer, k: integer }
+---@return integer elements of B that a step fetches
+function Gemm:count_fetched_b(tile)
+    local halo = self.slide and (self.slide.taps - 1) * self.slide.depth or 0
+    return tile.n // self.n_strands * (tile.k + halo)
 end
 
 ---@param tile { m: integer, n: integer }
@@ -180,7 +210,7 @@ function Gemm:find_slice(first, length)
     -- Past the end of k, B is zero and any slice will do.
     local declaration, k =
         self.kernel:let("k", index.min(self.kernel.names.step * self.program.sizes.TILE_K + first, self.k - length))
-    local lines, row, column = self.window.slide(self.kernel, k)
+    local lines, row, column = self.window.find(self.kernel, k)
     local naming, shift = self.kernel:let("shift", row)
     return { declaration, lines, naming }, shift, column
 end
@@ -207,10 +237,10 @@ function Gemm:launch(op)
     if self.window and not tile.holds_window then
         local in_matrix = op.a
         op.a = function(kernel, m, k)
-            local sliding, shift, column = self.window.slide(kernel, k)
+            local finding, shift, column = self.window.find(kernel, k)
             local naming, row = kernel:let("shifted", m + shift)
             local lines, view = in_matrix(kernel, row, column)
-            return { sliding, naming, lines }, view
+            return { finding, naming, lines }, view
         end
     end
     self.kernel = Kernel.new(program, { summary = op.summary, group_size = tile.threads })
@@ -224,7 +254,7 @@ function Gemm:launch(op)
         op.outer_digits,
         { { "split", sizes.SPLITS or 1 }, { "first_m", sizes.TILES_M, sizes.TILE_M // self.m_strands } },
         op.inner_digits or {},
-        { { "first_n", sizes.TILES_N, sizes.TILE_N } }
+        { { "first_n", sizes.TILES_N, sizes.TILE_N // self.n_strands } }
     )
     self.kernel:launch(self:render("lib/gemm.cl", { op = op, group_digits = digits, Pack = Pack }))
 end

@@ -27,7 +27,8 @@ local MOST_WAVES, NARROWEST_ROW = 4, 64
 local function estimate(gemm, tile, splits, rates)
     local size, steps = gemm.a_type.size, numbers.ceil_div(numbers.ceil_div(gemm.k.value, tile.k), splits)
     local least = gemm.is_k_major and 1 or NARROWEST_ROW -- a narrower one takes as long to fetch
-    local products, staging = tile.m * tile.n / 2 ^ 20, (math.max(tile.m, least) + math.max(tile.n, least)) / 2 ^ 15
+    local fetched_n = gemm:count_fetched_b(tile) / tile.k
+    local products, staging = tile.m * tile.n / 2 ^ 20, (math.max(tile.m, least) + math.max(fetched_n, least)) / 2 ^ 15
     local step = tile.k * size * (rates.products * products + rates.staging * staging)
     local storing = rates.storing * tile.m * tile.n * (splits > 1 and 4 or gemm.result_size) / 2 ^ 16
     local function wave(groups)
@@ -43,7 +44,7 @@ local function estimate(gemm, tile, splits, rates)
     end
     local parts = splits > 1 and 4.0 * splits * gemm.batches * gemm.m.value * gemm.n.value or 0
     local operands = 1.0 * size * gemm.batches * gemm.k.value * (gemm.m.value + (gemm.distinct_n or gemm.n.value))
-    local rows = math.min(tile.m, gemm.m.value) + math.min(tile.n, gemm.n.value)
+    local rows = math.min(tile.m, gemm.m.value) + math.min(fetched_n, gemm.n.value)
     local in_flight = math.min(on_unit, tile.resident) * tile.ahead * rows * tile.k * size
     local memory = (operands + parts) / MEMORY_RATE * (1 + math.max(1 - in_flight / SATURATING_BYTES, 0) / 10)
     -- The two overlap, but not wholly. Square roots are exact everywhere, unlike other powers.
@@ -70,7 +71,7 @@ end
 ---@return integer splits
 function choice.choose(gemm)
     local program, engine, given = gemm.program, gemm.engine, gemm.program.given
-    local wishes = { m = given.tile_m, n = given.tile_n, k = given.tile_k }
+    local wishes = { m = given.tile_m, n = given.tile_n and given.tile_n * gemm.n_strands, k = given.tile_k }
     wishes.threads, wishes.stages = given.threads, given.stages
     local rates, candidates, refusal = engine.rates(gemm), {}, nil
     for _, proposal in ipairs(engine.propose_tiles(gemm)) do
@@ -86,8 +87,8 @@ function choice.choose(gemm)
     end)
     local tile = best.tile
     program:param("tile_m", tile.m)
-    program:param("tile_n", tile.n)
-    program:param("tile_k", tile.k)
+    program:param("tile_n", tile.n // gemm.n_strands)
+    program.params.tile_k = not gemm.slide and (given.tile_k or tile.k) or nil
     program:param("threads", tile.threads)
     program:need_local_bytes(tile.local_bytes)
     program.params.stages = not tile.deposits and (given.stages or math.max(tile.stages, 2)) or nil

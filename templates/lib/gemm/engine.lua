@@ -20,17 +20,21 @@
 ---@field holds_window? boolean
 ---@field slices? integer if given, a turn's copies go between this many parts of its multiply; never with `deposits`
 ---@field deposits_b? boolean like `deposits` for B alone; only with `slices`
+---@field stack? integer passes in which a thread fetches one square of B
 ---@field deposits? boolean runs pass through registers, rather than being copied straight to local memory
 ---@field fetches_first? boolean within a turn; for multiplies that do not run in the background
 ---@field panel? integer runs of a row that neighbouring threads fetch together; 8 by default
 ---@field resident integer work-groups that share a compute unit
 ---@field local_bytes integer
 
+---@alias Arithmetic { program: Program, a_type: DataType, result_type: string }
+
 ---@class Engine
 ---@field smallest_side integer
 ---@field least_copy integer bytes in the shortest piece of a run that it can fetch
 ---@field run_length fun(data_type: DataType): integer
 ---@field uses_strands? boolean index arithmetic slows its products
+---@field slide_depth? fun(product: Arithmetic): integer? if it can take a `Slide`
 ---@field rates fun(gemm: Gemm): Rates
 ---@field propose_tiles fun(gemm: Gemm): TileWish[]
 ---@field plan_tile fun(gemm: Gemm, wish: TileWish): GemmTile?, string? or why there is none

@@ -10,7 +10,8 @@ ${when(part and index.TRUE or is_wanted)}
         $ local outer, inner = operand:rows_first(engine.row_to_fetch(gemm, operand, row), run * gemm.run + piece * length)
         $ local naming, exists = gemm:name_outer(name, outer)
         ${naming}
-        ${gemm.k_strands > 1 and let("strand", inner // stride) or ""}
+        ${(gemm.k_strands > 1 or gemm.slide) and let("strand", inner // stride) or ""}
+        ${gemm.slide and let("within", inner % stride) or ""}
         ${let("k", first_k + inner % stride)}
         $ exists = exists & ((depth.value or depth.multiple) % tile.k == 0 and index.TRUE or index.less(k, length_k))
         $ local lines, view = op[operand.name](kernel, kernel.names[name], index.narrowed(k, { hi = length_k.hi - 1 }))

@@ -12,6 +12,8 @@ local text = require "lib.text"
 ---@field rows integer
 ---@field runs integer in a row
 ---@field panel integer runs of one row that neighbouring threads fetch together
+---@field stack integer passes that get the same `row`, which the engine tells apart
+---@field layers? integer tiles of `rows` in each stage
 ---@field pieces integer in which a run is fetched
 ---@field passes integer runs that each thread fetches; or pieces, where they are copied straight to local memory
 ---@field stages integer tiles in local memory
@@ -44,12 +46,16 @@ end
 ---@return StagedOperand
 function Staged.streamed(gemm, name)
     local tile = gemm.tile
-    local self, is_deposited_alone = new(gemm, name, name == "a" and tile.m or tile.n), name == "b" and tile.deposits_b
-    local rows, length = self:rows_first(self.extent, tile.k)
+    local self = new(gemm, name, name == "a" and tile.m or tile.n // gemm.n_strands)
+    local depth = name == "a" and tile.k or gemm:count_fetched_b(tile) // self.extent
+    local is_deposited_alone = name == "b" and tile.deposits_b
+    local rows, length = self:rows_first(self.extent, depth)
     self.rows, self.runs = rows, length // gemm.run
     self.deposits, self.stages = tile.deposits or is_deposited_alone, is_deposited_alone and 2 or tile.stages
     self.panel = math.min(self.runs, self.deposits and tile.panel or Staged.LINE_RUNS)
-    self.passes = numbers.ceil_div(self.rows * self.runs * (self.deposits and 1 or self.pieces), tile.threads)
+    self.stack = is_deposited_alone and tile.stack or 1
+    local shares = self.rows // self.stack * self.runs * (self.deposits and 1 or self.pieces)
+    self.passes = numbers.ceil_div(shares, tile.threads) * self.stack
     return self
 end
 
@@ -69,7 +75,7 @@ end
 function Staged:by_lines()
     local runs = numbers.ceil_div(self.runs, Staged.LINE_RUNS)
     local passes = numbers.ceil_div(self.rows * runs, self.gemm.tile.threads)
-    return text.with(self, { runs = runs, pieces = 1, passes = passes, deposits = false, is_by_lines = true })
+    return text.with(self, { runs = runs, pieces = 1, stack = 1, passes = passes, deposits = false, is_by_lines = true })
 end
 
 ---Turns a place along m or n and one along k into a row and a place within it, or back.
@@ -107,18 +113,23 @@ function Staged:each_run(part)
     local is_shared_out = part and not (self.deposits or self.is_by_lines)
     local opening = is_shared_out and self:share_of_passes(assert(part)) or kernel:unrolled("pass", self.passes, true)
     kernel:keep_apart(kernel.names.pass)
-    local number = (kernel.names.pass * self.gemm.tile.threads + kernel.names.thread) // pieces
+    local number = (kernel.names.pass // self.stack * self.gemm.tile.threads + kernel.names.thread) // pieces
     if self.is_by_lines then -- threads that are left over ask again, which spares a branch
         kernel:let("piece", 0)
         local naming = kernel:let("row", number // self.runs % self.rows)
         return text.join { opening, naming, (kernel:let("run", number % self.runs * Staged.LINE_RUNS)) }
     end
-    local run = number // (self.panel * self.rows) * self.panel + number % self.panel
+    local rows = self.rows // self.stack
+    local exists = index.less(number, rows * self.runs)
+    local row, run = number // self.panel % rows, number // (self.panel * rows) * self.panel + number % self.panel
+    if self.gemm.slide then -- the rows are no power of two
+        row, run = number // self.runs, number % self.runs
+    end
     return text.join {
         opening,
-        kernel:skip_unless(index.less(number, self.rows * self.runs)),
+        kernel:skip_unless(exists),
         kernel:let("piece", kernel.names.thread % pieces),
-        kernel:let("row", number // self.panel % self.rows),
+        kernel:let("row", row, { hi = rows - 1 }),
         (kernel:let("run", run, { hi = self.runs - 1 })),
     }
 end

@@ -65,7 +65,7 @@ local function window_of(axes, cells, depths)
     for _, axis in ipairs(axes) do
         halo = halo * axis.slots.value + axis.beyond
     end
-    local function slide(kernel, k)
+    local function find(kernel, k)
         local lines, row, cell = kernel:digits(k, depths), index.of(0), index.of(0)
         for _, axis in ipairs(axes) do
             local reach = kernel.names["reach_" .. axis.name]
@@ -73,7 +73,7 @@ local function window_of(axes, cells, depths)
         end
         return lines, row, cell * cells[#cells][2] + kernel.names.channel
     end
-    return { width = index.volume(cells), halo = halo, slide = slide }
+    return { width = index.volume(cells), halo = halo, find = find }
 end
 
 ---@param conv Conv

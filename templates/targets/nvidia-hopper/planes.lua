@@ -12,7 +12,8 @@ end
 
 -- A plane's runs hold twice the elements that were fetched together.
 function planes.stored(_, operand)
-    return text.with(operand, { runs = operand.runs // 2, panel = operand.panel // 2, type = types.bf16 })
+    local runs, panel = operand.runs // 2, operand.panel // 2
+    return text.with(operand, { runs = runs, panel = panel, layers = planes.planes, type = types.bf16 })
 end
 
 ---@param gemm Gemm
@@ -21,7 +22,7 @@ end
 ---@return string address of plane 0
 ---@return integer spacing of the planes, in runs
 local function planes_at(gemm, operand, place)
-    operand, place.plane = planes.stored(gemm, operand), 0
+    operand, place.layer = planes.stored(gemm, operand), 0
     return text.operand(staging.address(gemm, operand, place)), operand.rows * operand.runs
 end
 

@@ -45,6 +45,8 @@ local TF32 = {
     { 256, 64, 256, 64 },
     { 256, 128, 256, 64 },
 }
+-- Rows and threads, and the columns for each tap
+local SLIDING, TAP_COLUMNS = { { 64, 128 }, { 64, 256 }, { 128, 256 }, { 256, 256 } }, { 16, 32, 48, 64 }
 local PLANES = {
     { 64, 16, 128, 64 },
     { 64, 32, 128, 64 },
@@ -78,9 +80,25 @@ end
 
 ---@param gemm Gemm
 ---@return TileWish[]
+local function list_sliding(gemm)
+    local wishes = {}
+    for _, row in ipairs(SLIDING) do
+        for _, columns in ipairs(TAP_COLUMNS) do
+            for stages = 5, 3, -1 do
+                table.insert(wishes, { m = row[1], n = columns * gemm.n_strands, threads = row[2], stages = stages })
+            end
+        end
+    end
+    return wishes
+end
+
+---@param gemm Gemm
+---@return TileWish[]
 function proposals.list(gemm)
     local conversion = proposals.conversion_of(gemm)
-    if conversion then
+    if gemm.slide then
+        return list_sliding(gemm)
+    elseif conversion then
         return text.map(conversion == "planes" and PLANES or TF32, function(row)
             local stages = row[1] * row[2] > 128 * 192 and 2 or 3
             return { m = row[1], n = row[2], threads = row[3], k = row[4], stages = stages }

@@ -7,6 +7,7 @@ local nvidia_ptx = require "targets.nvidia.ptx"
 local planes = require "targets.nvidia-hopper.planes"
 local proposals = require "targets.nvidia-hopper.proposals"
 local sizing = require "targets.nvidia.sizing"
+local sliding = require "targets.nvidia-hopper.sliding"
 local squares = require "targets.nvidia-hopper.squares"
 local staging = require "targets.nvidia.staging"
 local text = require "lib.text"
@@ -17,6 +18,7 @@ local engine = text.with(staging, {
     rates = proposals.rates,
     propose_tiles = proposals.list,
     each_result = fragments.each_result,
+    slide_depth = sliding.depth,
 })
 
 local GROUP_THREADS, GROUP_ROWS = 128, 64
@@ -56,7 +58,9 @@ function engine.plan_tile(gemm, wish)
     if not divides or sums > MOST_SUMS then
         return nil, "the threads cannot share this tile"
     end
-    local k = wish.k or sizing.choose_depth(gemm, staging.STEP_BYTES // size, size)
+    local k = gemm.slide and gemm.slide.places * gemm.slide.depth
+        or wish.k
+        or sizing.choose_depth(gemm, staging.STEP_BYTES // size, size)
     local tile = text.with(wish, { k = k, threads = threads, is_precise = is_precise }) --[[@as GroupTile]]
     tile.conversion = conversion
     tile.turns_a = conversion == squares or gemm.has_planar_a
@@ -64,7 +68,11 @@ function engine.plan_tile(gemm, wish)
     tile.ahead, tile.panel = tile.stages - (tile.lags and 2 or 1), conversion and conversion.panel(k, threads)
     tile.warp_m, tile.warp_n, tile.block_spacing = m // groups_m // 4, n * groups_m // groups, GROUP_ROWS
     tile.row_run = fragments.choose_row_run(gemm, tile)
-    if conversion == planes then
+    if gemm.slide then
+        if not sliding.plan(gemm, tile) then
+            return nil, "the taps do not fit in a tile of this width"
+        end
+    elseif conversion == planes then
         tile.planes, tile.deposits, tile.stages, tile.ahead = planes.planes, true, 2, 2
     elseif conversion then
         tile.deposits_b, tile.deals = true, true
@@ -72,9 +80,9 @@ function engine.plan_tile(gemm, wish)
             return nil, "the threads cannot share this tile's squares"
         end
     end
-    local weaves = tile.deposits_b or not conversion and gemm.k.value > tile.ahead * k
+    local weaves = gemm.slide or tile.deposits_b or not conversion and gemm.k.value > tile.ahead * k
     tile.slices = weaves and k * size // staging.SLICE_BYTES or nil
-    return sizing.complete(gemm, tile, size, sums + 40 + (conversion and (m + n) * k // threads or 0))
+    return sizing.complete(gemm, tile, size, sums + 40 + (conversion and (m * k + gemm:count_fetched_b(tile)) // threads or 0))
 end
 
 ---@param gemm Gemm
@@ -82,6 +90,9 @@ end
 ---@return StagedOperand
 local function stored(gemm, operand)
     local tile = gemm.tile --[[@as GroupTile]]
+    if gemm.slide and operand.name == "b" then
+        return sliding.stored(gemm, operand)
+    end
     return operand.deposits and tile.conversion.stored(gemm, operand) or operand
 end
 
@@ -97,8 +108,8 @@ function engine.declare(gemm)
     local tile = gemm.tile --[[@as GroupTile]]
     return text.join {
         ptx(gemm.program, "use_hopper") .. "();",
-        staging.declare(stored(gemm, gemm.a), tile.planes),
-        staging.declare(stored(gemm, gemm.b), tile.planes),
+        staging.declare(stored(gemm, gemm.a)),
+        staging.declare(stored(gemm, gemm.b)),
         gemm:render("targets/nvidia-hopper/declare.cl", { uniform = ptx(gemm.program, "uniform") }),
         -- Otherwise the compiler zeroes them again where the loop is skipped, and then waits for each product.
         tile.lags and pin(gemm, "acc", false),
@@ -127,6 +138,10 @@ function engine.commit(gemm)
     return gemm.tile.deposits and engine.publish(gemm) or staging.commit(gemm)
 end
 
+function engine.copy(gemm, operand, view)
+    return staging.copy(gemm, operand, view, gemm.slide and operand.name == "b" and sliding.address(gemm) or nil)
+end
+
 function engine.deposit(gemm, operand, runs, pass)
     local tile = gemm.tile --[[@as GroupTile]]
     return tile.conversion.deposit(gemm, operand, runs, pass)
@@ -138,7 +153,13 @@ function engine.add_element_of_a(gemm, sum, m, k)
 end
 
 function engine.row_to_fetch(gemm, operand, row)
+    if operand.stack > 1 then
+        return sliding.row_of_square(row, gemm.kernel.names.pass)
+    end
     local follows_squares = operand.name == "a" and gemm.tile.deposits_b
+    if follows_squares and gemm.slide then
+        return row
+    end
     return follows_squares and squares.row_of_a(operand, row) or fragments.row_to_fetch(gemm, operand, row)
 end
 
@@ -176,11 +197,14 @@ local function multiply_slice(gemm, position, a_plane, b_plane, continues)
     local a, b = stored(gemm, gemm.a), stored(gemm, gemm.b)
     local slice = staging.SLICE_BYTES // a.type.size
     local a_name, b_name = staging.product_types(a.type, b.type)
-    local function operand_at(operand, plane, outer, k)
+    local function operand_at(operand, layer, outer, k)
+        if gemm.slide and operand.name == "b" then
+            layer, k = position, index.of(0)
+        end
         local row, column = operand:rows_first(outer, k)
         local run, step = column // staging.run_length(operand.type), gemm.kernel.names.step
         local stage = operand.is_held and index.of(0) or step % operand.stages
-        local panel = (stage * (tile.planes or 1) + plane) * (operand.runs // operand.panel) + run // operand.panel
+        local panel = (stage * (operand.layers or 1) + layer) * (operand.runs // operand.panel) + run // operand.panel
         return ("%s_tiles, %s"):format(operand.name, (panel * operand.rows + row) * operand.panel + run % operand.panel)
     end
     return gemm:render("targets/nvidia-hopper/multiply.cl", {

@@ -39,7 +39,7 @@ end
 local function column_run(gemm)
     local tile = gemm.tile --[[@as WarpTile]]
     if not gemm.is_k_major then
-        return (tile.interleaves or tile.deals) and 4 or 2
+        return tile.column_run or (tile.interleaves or tile.deals) and 4 or 2
     end
     local widest = staging.RUN_BYTES // types.named(gemm.result_type).size
     local wanted = gemm.stored_rows and 2 or gemm.stored_columns or widest

@@ -83,15 +83,16 @@ function sizing.complete(gemm, tile, element_bytes, registers)
     local fits_a = fills_panels(gemm, tile.m, gemm.is_k_major and not gemm.has_planar_a)
     if tile.k * element_bytes < staging.SLICE_BYTES then
         return nil, "tile_k is shorter than one tensor-core product"
-    elseif not (fits_a and fills_panels(gemm, tile.n, gemm.is_k_major)) then
+    elseif not (fits_a and (gemm.slide or fills_panels(gemm, tile.n, gemm.is_k_major))) then
         return nil, "the tile's rows fill no panel"
     elseif not tile.slices then -- tiles with slices fetch past the last step, so they need all their stages
         tile.stages = math.min(tile.stages, math.max(numbers.ceil_div(gemm.k.value, tile.k), tile.deposits and 2 or 1))
         tile.ahead = math.min(tile.ahead, tile.stages)
     end
-    local rows = (tile.holds_window and 0 or tile.m * tile.stages) + tile.n * (tile.deposits_b and 2 or tile.stages)
+    local of_a = tile.holds_window and 0 or tile.m * tile.k * tile.stages
+    local of_b = gemm:count_fetched_b(tile) * (tile.deposits_b and 2 or tile.stages)
     local held_bytes = tile.holds_window and window_bytes(gemm, tile.m) or 0
-    tile.local_bytes = held_bytes + rows * tile.k * element_bytes * (tile.planes or 1)
+    tile.local_bytes = held_bytes + (of_a + of_b) * element_bytes * (tile.planes or 1)
     if tile.local_bytes > gemm.program.settings.local_bytes then
         return nil, "the tiles do not fit in local memory"
     end

@@ -14,6 +14,7 @@ local CACHED_REPEATS = 3 -- of the same data within a tile, from which copies go
 ---@field warp_n integer
 ---@field block_spacing integer rows from one of a warp's 16-row blocks to the next
 ---@field planes? integer into which each value is cut
+---@field column_run? integer columns of a lane's sums that are neighbours, where B is not consecutive along k; 2 by default
 ---@field row_run integer rows of a lane's sums that are neighbours
 ---@field turns_a? boolean A has k down its rows and B along them, so A's fragments are put together in registers
 ---@field interleaves? boolean a lane's columns in two blocks are neighbours
@@ -27,7 +28,7 @@ end
 
 ---Tensor cores truncate as they add, which shows in an f32 result. Each step's products then start from zero, in
 ---registers of their own, and join the sums by ordinary additions.
----@param gemm Gemm
+---@param gemm Gemm|Arithmetic
 ---@return boolean
 function staging.is_precise(gemm)
     local is_strict = gemm.a_type.is_float and gemm.program.problem.fpmath ~= "tf32"
@@ -50,12 +51,11 @@ function staging.to_tf32(gemm)
 end
 
 ---@param operand StagedOperand
----@param planes? integer
 ---@return string
-function staging.declare(operand, planes)
+function staging.declare(operand)
     local panels = operand.runs // operand.panel
     local stages = not operand.is_held and operand.stages
-    local extents = { stages, planes or false, panels > 1 and panels, operand.rows, operand.panel }
+    local extents = { stages, operand.layers or false, panels > 1 and panels, operand.rows, operand.panel }
     local brackets = text.join(
         text.map(extents, function(extent)
             return extent and "[" .. extent .. "]"
@@ -67,7 +67,7 @@ end
 
 ---@class Place
 ---@field step? Expr
----@field plane? Index
+---@field layer? Index
 ---@field row Expr
 ---@field run Expr
 
@@ -85,7 +85,7 @@ function staging.address(gemm, operand, place)
     local own_panel, more_panels = kernel:split_constant(run // panel)
     local own_row, more_rows = kernel:split_constant(place.row)
     local stage, address = not operand.is_held and place.step % operand.stages, "&" .. operand.name .. "_tiles"
-    for _, i in ipairs { stage, place.plane or false, operand.runs > panel and own_panel, own_row, column } do
+    for _, i in ipairs { stage, place.layer or false, operand.runs > panel and own_panel, own_row, column } do
         address = i and ("%s[%s]"):format(address, i) or address
     end
     local beyond = (more_panels * operand.rows + more_rows) * panel
@@ -101,10 +101,11 @@ end
 ---@param gemm Gemm
 ---@param operand StagedOperand
 ---@param view View
+---@param to? string address in local memory, if not that of the kernel's `row` and `run`
 ---@return string
-function staging.copy(gemm, operand, view)
+function staging.copy(gemm, operand, view, to)
     local names = gemm.kernel.names
-    local to = staging.address(gemm, operand, { step = names.fetched, row = names.row, run = names.run })
+    to = to or staging.address(gemm, operand, { step = names.fetched, row = names.row, run = names.run })
     local exists = is_decided(view)
     local bytes = staging.RUN_BYTES // operand.pieces
     local env = { bytes = bytes, T = types.vector("uint", bytes // 4) }
@@ -112,7 +113,7 @@ function staging.copy(gemm, operand, view)
         to = ("(local %s *)%s + %s"):format(env.T, text.operand(to), names.piece)
         env.is_cached, env.suffix = true, "_" .. bytes
     else
-        env.is_cached = operand.name == "b" and gemm.tile.n >= CACHED_REPEATS * (gemm.distinct_n or gemm.tile.n)
+        env.is_cached = operand.name == "b" and operand.extent >= CACHED_REPEATS * (gemm.distinct_n or operand.extent)
         env.suffix = env.is_cached and "_cached" or ""
     end
     local copy = ptx(gemm.program, "copy_async", env)

@@ -1,0 +1,173 @@
+-- The weight gradient as a matrix product: its two factors, its columns, and what becomes of its sums.
+local Conv = require "lib.conv"
+local Gemm = require "lib.gemm"
+local Gradients = require "ops.conv_bwd_weights.gradients"
+local index = require "lib.index"
+local text = require "lib.text"
+local tiled = require "lib.conv.tiled"
+local types = require "lib.types"
+
+---@class Factors
+---@field src Operand
+---@field diff_dst Operand
+---@field src_piece integer
+---@field diff_dst_piece integer
+---@field is_planar? boolean the pieces are of pixels, rather than of channels
+
+---@param axis Axis
+---@return boolean whether each output pixel meets the input pixel at its own place, and no other
+local function maps_pixels(axis)
+    return axis.kernel.value * axis.stride.value == 1 and axis.pad.value == 0 and axis.input.value == axis.output.value
+end
+
+---@param conv Conv
+---@return boolean
+local function is_pointwise(conv)
+    for _, axis in ipairs(conv.axes) do
+        if not maps_pixels(axis) then
+            return false
+        end
+    end
+    return true
+end
+
+---Both tensors as they are, if their channels are planes and pieces of pixels can be fetched from those.
+---@param src Operand
+---@param diff_dst Operand
+---@param input DataType
+---@return Factors?
+local function planar_factors(src, diff_dst, input)
+    local conv = src.conv
+    local src_piece, diff_dst_piece = tiled.pixel_piece(src, input, maps_pixels), tiled.pixel_piece(diff_dst, input)
+    local has_one_tap = conv:volume("k").value == 1
+    local is_sampled = src:is_planar() and is_pointwise(conv)
+    if not (diff_dst_piece and (src_piece or is_sampled) and tiled.reads_in_place(conv.program, has_one_tap)) then
+        return nil
+    elseif not src_piece then
+        src, src_piece = src:repacked("nc*", input), diff_dst_piece
+    end
+    return { src = src, diff_dst = diff_dst, src_piece = src_piece, diff_dst_piece = diff_dst_piece, is_planar = true }
+end
+
+---@param conv Conv
+---@param input DataType
+---@return Factors
+local function bind_factors(conv, input)
+    local src, diff_dst = tiled.bind(conv, "src", "i", input), tiled.bind(conv, "diff_dst", "o", input)
+    src = src:is_planar() and src:without_skipped_pixels() or src
+    local factors = planar_factors(src, diff_dst, input) or {}
+    if not factors.is_planar then
+        factors.src, factors.src_piece = tiled.with_channels_inside(src, input)
+        factors.diff_dst, factors.diff_dst_piece = tiled.with_channels_inside(diff_dst, input)
+    end
+    return factors
+end
+
+---How many neighbouring pixels of few channels share a run, such that every output pixel finds its taps in whole runs.
+---@param factors Factors
+---@param run integer
+---@return integer
+local function pixels_in_run(factors, run)
+    local src, w, channels = factors.src, factors.src.conv.w, factors.src_piece
+    local pixels = run // channels
+    local is_dense = src.tensor.tag and src.tensor.padded[2].value == channels
+        and src:pixel_pitch() == channels * src.tensor.type.size
+    local is_aligned = w.stride.value % pixels == 0 and w.input.value % pixels == 0 and w.spacing.value == 1
+    local folds = not factors.is_planar and channels >= tiled.STORED_RUN and w.kernel.value > 1
+    return folds and is_dense and is_aligned and pixels or 1
+end
+
+---@class Product: Factors
+---@field conv Conv
+---@field input DataType in which the factors are multiplied
+---@field channel_run integer
+---@field padded_ic Expr
+---@field folded integer pixels in a run of src
+---@field idle_taps integer before the first, to fill up those runs. Their sums are dropped
+---@field is_pointwise boolean
+local Product = {}
+Product.__index = Product
+
+Product.PARAMS = text.with(tiled.PARAMS, Gradients.PARAMS)
+
+---@param program Program
+---@return DataType
+function Product.input_type(program)
+    return (types.common(program.declared.src.type, program.declared.diff_dst.type))
+end
+
+---@param program Program
+---@return Product
+function Product.new(program)
+    local conv, input = Conv.new(program):bundled(Gemm.smallest_side(program)), Product.input_type(program)
+    local self = setmetatable(bind_factors(conv, input), Product) --[[@as Product]]
+    self.conv, self.input, self.is_pointwise = conv, input, is_pointwise(self.src.conv)
+    self.channel_run = math.max(self.is_planar and 1 or self.src_piece, tiled.STORED_RUN)
+    self.padded_ic = index.round_up(conv.IC, self.channel_run)
+    self.folded = pixels_in_run(self, Gemm.run_length(program, input))
+    self.idle_taps = -conv.w.pad.value % self.folded
+    return self
+end
+
+---@param own table the fields of a `GemmShape` that depend on the order of columns and pixels
+---@return Gemm
+function Product:plan(own)
+    local conv = self.conv
+    return Gemm.new(
+        conv.program,
+        text.with(own, {
+            m = conv.OC,
+            batches = conv.G.value,
+            a_type = self.input,
+            b_type = self.input,
+            is_k_major = self.is_planar or false,
+            a_piece = self.diff_dst_piece,
+            b_piece = self.src_piece * self.folded,
+            stored_columns = tiled.STORED_RUN,
+            can_split = true,
+            distinct_n = self.padded_ic.value,
+            result_type = conv.program.declared.diff_weights.type,
+        })
+    )
+end
+
+---@alias Naming fun(kernel: Kernel, place: Expr, is_stored?: boolean): Lines
+
+---@param gemm Gemm
+---@param name_column Naming names `ic` and the taps
+---@param name_pixel Naming names `mb` and the output coordinates
+function Product:launch(gemm, name_column, name_pixel)
+    local conv, src = self.conv, self.src
+    local splits = Gradients.split(conv.program, gemm.steps, gemm.splits, "STEPS_PER_SPLIT")
+    local gradients = Gradients.new(conv, splits, "o*i", { ic = self.channel_run })
+    gemm:launch {
+        summary = "Each work-group sums a tile of output channels by taps and input channels over its pixels.",
+        outer_digits = { { "g", conv.G } },
+        a = function(kernel, oc, pixel)
+            return name_pixel(kernel, pixel), self.diff_dst:at(kernel, { oc = oc })
+        end,
+        b = function(kernel, column, pixel)
+            local lines = { name_column(kernel, column), name_pixel(kernel, pixel) }
+            table.insert(
+                lines,
+                tiled.let_each(kernel, src.conv.axes, "i", function(axis)
+                    return conv.input_of(axis, kernel.names["o" .. axis.name], kernel.names["k" .. axis.name])
+                end)
+            )
+            return lines, src:at(kernel)
+        end,
+        store = function(pack, oc, column, value)
+            local kernel = pack.kernel
+            return {
+                name_column(kernel, column, true),
+                gradients:store_weights(pack, { oc = oc, ic = kernel.names.ic + pack.index }, value),
+            }
+        end,
+        store_row_sum = gradients.bias_sums and function(pack, oc, value)
+            return gradients:store_bias(pack, pack.kernel.names.g, oc, value)
+        end or nil,
+    }
+    gradients:finish()
+end
+
+return Product
