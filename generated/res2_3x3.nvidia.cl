@@ -31,15 +31,19 @@ static inline void ptx_wait_until_pending_1(void) {
 }
 
 // Starts copying 16 bytes to local memory, or zeros where the source does not exist.
-static inline void ptx_copy_async(local uint4 *to, const global void *from, bool exists) {
-    __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-            :: "r"((uint)(size_t)to), "l"(from), "r"(exists ? 16 : 0) : "memory");
+// They go `beyond` runs of 16 bytes past `to`. Added out here, each such constant would take a register.
+static inline void ptx_copy_async(local uint4 *to, int beyond, const global void *from, bool exists) {
+    __asm__ volatile("{ .reg .b32 to; add.s32 to, %0, %1;"
+            "cp.async.cg.shared.global [to], [%2], 16, %3; }"
+            :: "r"((uint)(size_t)to), "r"(beyond * 16), "l"(from), "r"(exists ? 16 : 0) : "memory");
 }
 
 // Starts copying 16 bytes to local memory, or zeros where the source does not exist, by way of L1.
-static inline void ptx_copy_async_cached(local uint4 *to, const global void *from, bool exists) {
-    __asm__ volatile("cp.async.ca.shared.global [%0], [%1], 16, %2;"
-            :: "r"((uint)(size_t)to), "l"(from), "r"(exists ? 16 : 0) : "memory");
+// They go `beyond` runs of 16 bytes past `to`. Added out here, each such constant would take a register.
+static inline void ptx_copy_async_cached(local uint4 *to, int beyond, const global void *from, bool exists) {
+    __asm__ volatile("{ .reg .b32 to; add.s32 to, %0, %1;"
+            "cp.async.ca.shared.global [to], [%2], 16, %3; }"
+            :: "r"((uint)(size_t)to), "r"(beyond * 16), "l"(from), "r"(exists ? 16 : 0) : "memory");
 }
 
 static inline void ptx_commit_copies(void) {
@@ -131,7 +135,7 @@ kernel void res2_3x3(const global float *restrict src, const global float *restr
                 const int image = k / (OH * OW);
                 const int oh = k / OW % OH;
                 const int ow = k % OW;
-                ptx_copy_async(&a_tiles[fetched % 3][0][row][run ^ (row % 8)] + pass / 2 * 256 + pass * 16 % 32 * 8,
+                ptx_copy_async(&a_tiles[fetched % 3][0][row][run ^ (row % 8)], pass / 2 * 256 + pass * 16 % 32 * 8,
                                diff_dst + (((image * (OC / 16) + m / 16) * OH + oh) * OW + ow) * 16 + m % 16
                                    + (pass * 16 % 32 / (TILE_K / 2) * (MB / 2) * (OC / 16) * 16 + pass / 2 * 32) * OH
                                        * OW,
@@ -153,7 +157,7 @@ kernel void res2_3x3(const global float *restrict src, const global float *restr
                 const int iw = ow - PW + kw;
                 const bool exists = ih >= 0 && ih < IH && iw >= 0 && iw < IW;
                 ptx_copy_async_cached(
-                        &b_tiles[fetched % 3][0][row][run ^ (row % 8)] + pass / 2 * 256 + pass * 16 % 32 * 8,
+                        &b_tiles[fetched % 3][0][row][run ^ (row % 8)], pass / 2 * 256 + pass * 16 % 32 * 8,
                         src + (((image * (IC / 16) + ic / 16) * IH + ih) * IW + iw) * 16 + ic % 16
                             + pass * 16 % 32 / (TILE_K / 2) * (MB / 2) * (IC / 16) * IH * IW * 16,
                         exists);

@@ -23,9 +23,11 @@ enum {
 };
 
 // Starts copying 16 bytes to local memory, or zeros where the source does not exist.
-static inline void ptx_copy_async(local uint4 *to, const global void *from, bool exists) {
-    __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-            :: "r"((uint)(size_t)to), "l"(from), "r"(exists ? 16 : 0) : "memory");
+// They go `beyond` runs of 16 bytes past `to`. Added out here, each such constant would take a register.
+static inline void ptx_copy_async(local uint4 *to, int beyond, const global void *from, bool exists) {
+    __asm__ volatile("{ .reg .b32 to; add.s32 to, %0, %1;"
+            "cp.async.cg.shared.global [to], [%2], 16, %3; }"
+            :: "r"((uint)(size_t)to), "r"(beyond * 16), "l"(from), "r"(exists ? 16 : 0) : "memory");
 }
 
 static inline void ptx_wait_until_pending_0(void) {
@@ -110,7 +112,7 @@ kernel void res2_3x3_data(const global uchar *restrict diff_dst, const global ch
         const int oh = slot_h - 1;
         const int ow = slot_w - 1;
         const bool exists = m < MB * SLOTS_H * SLOTS_W && oh >= 0 && ow >= 0;
-        ptx_copy_async(&a_tiles[row][run ^ (row / 2 % 4)], diff_dst + ((mb * OH + oh) * OW + ow) * OC + run * 16,
+        ptx_copy_async(&a_tiles[row][run ^ (row / 2 % 4)], 0, diff_dst + ((mb * OH + oh) * OW + ow) * OC + run * 16,
                        exists);
     }
 
@@ -132,7 +134,7 @@ kernel void res2_3x3_data(const global uchar *restrict diff_dst, const global ch
                 const int kh = PH - reach_h + 1;
                 const int kw = PW - reach_w + 1;
                 const bool exists = k < REACH_H * REACH_W * OC;
-                ptx_copy_async(&b_tiles[fetched % 2][row][run ^ (row % 8)] + pass * 128,
+                ptx_copy_async(&b_tiles[fetched % 2][row][run ^ (row % 8)], pass * 128,
                                weights + ((n * KH + kh) * KW + kw) * OC + channel
                                    + (pass / 2 * 32 + pass * 2 % 4 * 2) * KH * KW * OC,
                                exists);

@@ -26,9 +26,11 @@ static inline void ptx_use_hopper(void) {
 }
 
 // Starts copying 16 bytes to local memory, or zeros where the source does not exist.
-static inline void ptx_copy_async(local uint4 *to, const global void *from, bool exists) {
-    __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-            :: "r"((uint)(size_t)to), "l"(from), "r"(exists ? 16 : 0) : "memory");
+// They go `beyond` runs of 16 bytes past `to`. Added out here, each such constant would take a register.
+static inline void ptx_copy_async(local uint4 *to, int beyond, const global void *from, bool exists) {
+    __asm__ volatile("{ .reg .b32 to; add.s32 to, %0, %1;"
+            "cp.async.cg.shared.global [to], [%2], 16, %3; }"
+            :: "r"((uint)(size_t)to), "r"(beyond * 16), "l"(from), "r"(exists ? 16 : 0) : "memory");
 }
 
 static inline void ptx_commit_copies(void) {
@@ -143,7 +145,7 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
             const int oh = place_h + PH;
             const int ow = place_w + PW - tap;
             const bool exists = oh < OH && ow < OW;
-            ptx_copy_async(&a_tiles[fetched][row][run ^ (row % 8)] + pass * 128,
+            ptx_copy_async(&a_tiles[fetched][row][run ^ (row % 8)], pass * 128,
                            diff_dst + ((image * OH + oh) * OW + ow) * OC + oc + pass * (MB / 4) * OH * OW * OC, exists);
         }
         #pragma unroll
@@ -152,7 +154,7 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
             const int run = thread % 8;
             const int n = row % 8 / 2 * 16 + row / 8 * 2 + row % 2;
             const int k = first_k + run * 16;
-            ptx_copy_async(&b_tiles[fetched][row][run ^ (row % 8)] + pass * 128,
+            ptx_copy_async(&b_tiles[fetched][row][run ^ (row % 8)], pass * 128,
                            weights + n * KH * KW * OC + k + (pass / 4 * 64 + pass * 2 % 8 * 2) * KH * KW * OC, true);
         }
         ptx_commit_copies();
@@ -183,7 +185,7 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
                 const int oh = place_h + PH - tap_h;
                 const int ow = place_w + PW - tap_w;
                 const bool exists = oh >= 0 && oh < OH && ow >= 0 && ow < OW && fetched < STEPS;
-                ptx_copy_async(&a_tiles[fetched % 3][row][run ^ (row % 8)] + slice * 128,
+                ptx_copy_async(&a_tiles[fetched % 3][row][run ^ (row % 8)], slice * 128,
                                diff_dst + ((image * OH + oh) * OW + ow) * OC + oc + slice * (MB / 4) * OH * OW * OC,
                                exists);
             }
@@ -195,7 +197,7 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
                 const int n = row % 8 / 2 * 16 + row / 8 * 2 + row % 2;
                 const int k = first_k + run * 16;
                 const bool exists = fetched < STEPS;
-                ptx_copy_async(&b_tiles[fetched % 3][row][run ^ (row % 8)] + pass * 128,
+                ptx_copy_async(&b_tiles[fetched % 3][row][run ^ (row % 8)], pass * 128,
                                weights + n * KH * KW * OC + k + (pass / 4 * 64 + pass * 2 % 8 * 2) * KH * KW * OC,
                                exists);
             }

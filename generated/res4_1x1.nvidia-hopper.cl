@@ -91,6 +91,19 @@ static inline void ptx_pin_float(float *sum) {
     __asm__ volatile("" : "+f"(*sum) :: "memory");
 }
 
+// Each even lane and the next get each other's value.
+static inline float ptx_swap_lanes(float value) {
+    __asm__ volatile("shfl.sync.bfly.b32 %0, %0, 1, 31, -1;" : "+f"(value));
+    return value;
+}
+
+// Two neighbouring lanes have a pair of columns in each of two blocks. Each takes both pairs of one block.
+static inline float4 trade_pairs(float4 pairs, bool is_odd) {
+    const float2 given = is_odd ? pairs.lo : pairs.hi;
+    const float2 taken = (float2)(ptx_swap_lanes(given.x), ptx_swap_lanes(given.y));
+    return is_odd ? (float4)(taken, pairs.hi) : (float4)(pairs.lo, taken);
+}
+
 // Each work-group sums a tile of output channels by taps and input channels over its pixels.
 __attribute__((reqd_work_group_size(256, 1, 1)))
 kernel void res4_1x1(const global float *restrict src, const global float *restrict diff_dst,
@@ -209,12 +222,12 @@ kernel void res4_1x1(const global float *restrict src, const global float *restr
     #pragma unroll
     for (int i = 0; i < 2; i++) {
         #pragma unroll
-        for (int j = 0; j < 16; j++) {
-            const float *pairs = (const float *)acc[0] + j * 4 + i * 2;
-            const float2 sums = (float2)(pairs[0], pairs[1]);
+        for (int j = 0; j < 8; j++) {
+            const float *pairs = (const float *)acc[0] + j * 8 + i * 2;
+            const float4 sums = trade_pairs((float4)(pairs[0], pairs[1], pairs[4], pairs[5]), lane % 2);
             const int m = first_m + warp_m + i * 8 + lane / 4;
-            const int n = first_n + j * 8 + lane % 4 * 2;
-            *(global float2 *)(diff_weights_parts + (split * OC + m) * IC + n) = sums;
+            const int n = first_n + j * 16 + lane % 2 * 8 + lane % 4 / 2 * 4;
+            *(global float4 *)(diff_weights_parts + (split * OC + m) * IC + n) = sums;
         }
     }
 }

@@ -25,9 +25,11 @@ static inline void ptx_wait_until_pending_1(void) {
 }
 
 // Starts copying 16 bytes to local memory, or zeros where the source does not exist.
-static inline void ptx_copy_async(local uint4 *to, const global void *from, bool exists) {
-    __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-            :: "r"((uint)(size_t)to), "l"(from), "r"(exists ? 16 : 0) : "memory");
+// They go `beyond` runs of 16 bytes past `to`. Added out here, each such constant would take a register.
+static inline void ptx_copy_async(local uint4 *to, int beyond, const global void *from, bool exists) {
+    __asm__ volatile("{ .reg .b32 to; add.s32 to, %0, %1;"
+            "cp.async.cg.shared.global [to], [%2], 16, %3; }"
+            :: "r"((uint)(size_t)to), "r"(beyond * 16), "l"(from), "r"(exists ? 16 : 0) : "memory");
 }
 
 static inline void ptx_commit_copies(void) {
@@ -70,6 +72,19 @@ static inline uint4 ptx_load_matrices_transposed(const local uint4 *row) {
     return (uint4)(x, y, z, w);
 }
 
+// Each even lane and the next get each other's value.
+static inline float ptx_swap_lanes(float value) {
+    __asm__ volatile("shfl.sync.bfly.b32 %0, %0, 1, 31, -1;" : "+f"(value));
+    return value;
+}
+
+// Two neighbouring lanes have a pair of columns in each of two blocks. Each takes both pairs of one block.
+static inline float4 trade_pairs(float4 pairs, bool is_odd) {
+    const float2 given = is_odd ? pairs.lo : pairs.hi;
+    const float2 taken = (float2)(ptx_swap_lanes(given.x), ptx_swap_lanes(given.y));
+    return is_odd ? (float4)(taken, pairs.hi) : (float4)(pairs.lo, taken);
+}
+
 // Rounds two floats to nearest even bf16, in one word.
 static inline uint ptx_pack_bf16(float2 x) {
     uint word;
@@ -77,8 +92,13 @@ static inline uint ptx_pack_bf16(float2 x) {
     return word;
 }
 
-static inline ushort2 f32_to_bf16x2(float2 x) {
-    return (ushort2)(as_ushort2(ptx_pack_bf16(x.s01)));
+static inline ushort4 f32_to_bf16x4(float4 x) {
+    return (ushort4)(as_ushort2(ptx_pack_bf16(x.s01)), as_ushort2(ptx_pack_bf16(x.s23)));
+}
+
+// Word by word: after one cast of the whole, compilers split the memory access into narrow ones.
+static inline uint2 ushort4_to_words(ushort4 x) {
+    return (uint2)(as_uint(x.s01), as_uint(x.s23));
 }
 
 // Each work-group sums a tile of output channels by taps and input channels over its pixels.
@@ -110,7 +130,7 @@ kernel void res5_3x3_bf16(const global ushort *restrict src, const global ushort
                 const int strand = row / (TILE_K / 8);
                 const int k = first_k + row % (TILE_K / 8);
                 const bool exists = k < MB * OH * OW / 8;
-                ptx_copy_async(&a_tiles[fetched % 3][row][run ^ (row % 8)] + pass * 128,
+                ptx_copy_async(&a_tiles[fetched % 3][row][run ^ (row % 8)], pass * 128,
                                diff_dst + (strand * OH * OW + k) * OC + m + pass * OH * OW * OC * 2, exists);
             }
             #pragma unroll
@@ -128,7 +148,7 @@ kernel void res5_3x3_bf16(const global ushort *restrict src, const global ushort
                 const int ih = oh - PH + kh;
                 const int iw = ow - PW + kw;
                 const bool exists = ih >= 0 && ih < IH && iw >= 0 && iw < IW && k < MB * OH * OW / 8;
-                ptx_copy_async(&b_tiles[fetched % 3][0][row][run ^ (row % 8)] + pass / 4 * 512 + pass * 16 % 64 * 8,
+                ptx_copy_async(&b_tiles[fetched % 3][0][row][run ^ (row % 8)], pass / 4 * 512 + pass * 16 % 64 * 8,
                                src + ((strand * IH + ih) * IW + iw) * IC + ic
                                    + pass * 16 % 64 / (TILE_K / 8) * IH * IW * IC,
                                exists);
@@ -160,12 +180,12 @@ kernel void res5_3x3_bf16(const global ushort *restrict src, const global ushort
     #pragma unroll
     for (int i = 0; i < 8; i++) {
         #pragma unroll
-        for (int j = 0; j < 4; j++) {
-            const float *pairs = (const float *)acc[i / 2] + j * 4 + i % 2 * 2;
-            const float2 sums = (float2)(pairs[0], pairs[1]);
+        for (int j = 0; j < 2; j++) {
+            const float *pairs = (const float *)acc[i / 2] + j * 8 + i % 2 * 2;
+            const float4 sums = trade_pairs((float4)(pairs[0], pairs[1], pairs[4], pairs[5]), lane % 2);
             const int m = first_m + i / 2 * 16 + i % 2 * 8 + lane / 4;
-            const int n = first_n + warp_n + j * 8 + lane % 4 * 2;
-            *(global uint *)(diff_weights + m * KH * KW * IC + n) = as_uint(f32_to_bf16x2(sums));
+            const int n = first_n + warp_n + j * 16 + lane % 2 * 8 + lane % 4 / 2 * 4;
+            *(global uint2 *)(diff_weights + m * KH * KW * IC + n) = ushort4_to_words(f32_to_bf16x4(sums));
         }
     }
 }

@@ -23,9 +23,11 @@ enum {
 };
 
 // Starts copying 16 bytes to local memory, or zeros where the source does not exist.
-static inline void ptx_copy_async(local uint4 *to, const global void *from, bool exists) {
-    __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-            :: "r"((uint)(size_t)to), "l"(from), "r"(exists ? 16 : 0) : "memory");
+// They go `beyond` runs of 16 bytes past `to`. Added out here, each such constant would take a register.
+static inline void ptx_copy_async(local uint4 *to, int beyond, const global void *from, bool exists) {
+    __asm__ volatile("{ .reg .b32 to; add.s32 to, %0, %1;"
+            "cp.async.cg.shared.global [to], [%2], 16, %3; }"
+            :: "r"((uint)(size_t)to), "r"(beyond * 16), "l"(from), "r"(exists ? 16 : 0) : "memory");
 }
 
 static inline void ptx_wait_until_pending_0(void) {
@@ -101,7 +103,7 @@ kernel void stem_data(const global uchar *restrict diff_dst, const global char *
         const int oh = slot_h - 1;
         const int ow = slot_w * 2 + cell_w - 1;
         const bool exists = oh >= 0 && oh < OH && ow >= 0 && ow < OW;
-        ptx_copy_async(&a_tiles[row][run ^ (row % 8)], diff_dst + (oh * OW + ow) * OC + oc, exists);
+        ptx_copy_async(&a_tiles[row][run ^ (row % 8)], 0, diff_dst + (oh * OW + ow) * OC + oc, exists);
     }
 
     // A tile is fetched one turn before it is multiplied.
@@ -125,7 +127,7 @@ kernel void stem_data(const global uchar *restrict diff_dst, const global char *
                 const int kh = within_h + PH + (1 - reach_h) * SH;
                 const int kw = within_w + PW + (1 - reach_w) * SW;
                 const bool exists = kh >= 0 && kh < KH && kw >= 0 && kw < KW && n + pass * 16 < PATCH_H * PATCH_W * IC;
-                ptx_copy_async(&b_tiles[fetched % 2][row][run ^ (row % 8)] + pass * 128,
+                ptx_copy_async(&b_tiles[fetched % 2][row][run ^ (row % 8)], pass * 128,
                                weights + ((ic * KH + kh) * KW + kw) * OC + channel, exists);
             }
         }

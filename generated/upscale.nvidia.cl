@@ -30,9 +30,11 @@ static inline void ptx_wait_until_pending_0(void) {
 }
 
 // Starts copying 16 bytes to local memory, or zeros where the source does not exist.
-static inline void ptx_copy_async(local uint4 *to, const global void *from, bool exists) {
-    __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-            :: "r"((uint)(size_t)to), "l"(from), "r"(exists ? 16 : 0) : "memory");
+// They go `beyond` runs of 16 bytes past `to`. Added out here, each such constant would take a register.
+static inline void ptx_copy_async(local uint4 *to, int beyond, const global void *from, bool exists) {
+    __asm__ volatile("{ .reg .b32 to; add.s32 to, %0, %1;"
+            "cp.async.cg.shared.global [to], [%2], 16, %3; }"
+            :: "r"((uint)(size_t)to), "r"(beyond * 16), "l"(from), "r"(exists ? 16 : 0) : "memory");
 }
 
 static inline void ptx_commit_copies(void) {
@@ -125,7 +127,7 @@ kernel void upscale(const global uchar *restrict src, const global char *restric
                 const int ih = place_h + shift_h - tap_h;
                 const int iw = place_w + shift_w - tap_w;
                 const bool exists = ih >= 0 && ih < IH && iw >= 0 && iw < IW && k < taps_h * taps_w * IC;
-                ptx_copy_async(&a_tiles[fetched][row][run ^ (pass * 4 % 8 + row)] + pass * 32,
+                ptx_copy_async(&a_tiles[fetched][row][run ^ (pass * 4 % 8 + row)], pass * 32,
                                src + ((mb * IH + ih) * IW + iw) * IC + ic, exists);
             }
             #pragma unroll
@@ -141,7 +143,7 @@ kernel void upscale(const global uchar *restrict src, const global char *restric
                 const int kh = first_kh + tap_h * SH;
                 const int kw = first_kw + tap_w * SW;
                 const bool exists = k < taps_h * taps_w * IC;
-                ptx_copy_async(&b_tiles[fetched][row][run ^ (pass * 4 % 8 + row)] + pass * 32,
+                ptx_copy_async(&b_tiles[fetched][row][run ^ (pass * 4 % 8 + row)], pass * 32,
                                weights + ((n * KH + kh) * KW + kw) * IC + ic
                                    + (pass * 4 % 8 / 2 * 4 + pass / 2 * 2) * KH * KW * IC,
                                exists);

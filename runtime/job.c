@@ -6,6 +6,7 @@
 
 #include "runtime/npy.h"
 #include "runtime/validate/bytes.h"
+#include "runtime/validate/head_start.h"
 
 static bool open_queue(const struct km_device *device, struct km_queue *queue, struct km_error *error) {
     cl_int status = CL_SUCCESS;
@@ -14,6 +15,8 @@ static bool open_queue(const struct km_device *device, struct km_queue *queue, s
         queue->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &status);
     if (!status && !queue->commands)
         queue->commands = clCreateCommandQueue(queue->context, device->id, CL_QUEUE_PROFILING_ENABLE, &status);
+    if (!status && !queue->idle && device->kind == KM_GPU)
+        status = km_head_start_prepare(queue);
     if (km_cl_ok(status, "cannot open the device", error))
         return true;
     error->cause = KM_UNAVAILABLE;
@@ -124,6 +127,14 @@ static void run_on_files(struct km_runner *runner, const struct km_job *job, con
     km_rig_free(&rig);
 }
 
+// NVIDIA's own option comes last. A device that emulates its kernels would refuse it.
+static void drop_nvidia_option(struct km_manifest *manifest) {
+    json_t *options = json_object_get(manifest->json, "options");
+    const char *own = strstr(manifest->options, " -cl-nv-");
+    if (own && !json_string_setn(options, manifest->options, (size_t)(own - manifest->options)))
+        manifest->options = json_string_value(options);
+}
+
 void km_run_job(struct km_runner *runner, const struct km_job *job, struct km_outcome *outcome) {
     struct km_error *error = &outcome->error;
     struct km_manifest manifest;
@@ -137,6 +148,8 @@ void km_run_job(struct km_runner *runner, const struct km_job *job, struct km_ou
     if (!open_queue(&runner->devices.items[job->device], &runner->queues[job->device], error) ||
         !km_manifest_parse(job->manifest, strlen(job->manifest), &manifest, error))
         return;
+    if (!runner->devices.items[job->device].compute_capability)
+        drop_nvidia_option(&manifest);
     if (job->purpose == KM_TO_RUN) {
         run_on_files(runner, job, &manifest, outcome);
     } else if (job->purpose == KM_TO_INSPECT) {

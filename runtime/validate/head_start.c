@@ -9,36 +9,26 @@ static const char *SOURCE = "kernel void idle(global uint *result, uint turns) {
                             "    *result = x;\n"
                             "}\n";
 
-bool km_head_start_create(const struct km_queue *queue, struct km_head_start *start, struct km_error *error) {
+cl_int km_head_start_prepare(struct km_queue *queue) {
     cl_int status = CL_SUCCESS;
-    *start = (struct km_head_start){.program = clCreateProgramWithSource(queue->context, 1, &SOURCE, NULL, &status)};
+    cl_program program = clCreateProgramWithSource(queue->context, 1, &SOURCE, NULL, &status);
+    if (status)
+        return status;
+    status = clBuildProgram(program, 0, NULL, "", NULL, NULL);
+    if (!status && !queue->idle_result)
+        queue->idle_result = clCreateBuffer(queue->context, CL_MEM_WRITE_ONLY, sizeof(cl_uint), NULL, &status);
     if (!status)
-        status = clBuildProgram(start->program, 0, NULL, "", NULL, NULL);
-    if (!status)
-        start->kernel = clCreateKernel(start->program, "idle", &status);
-    if (!status)
-        start->result = clCreateBuffer(queue->context, CL_MEM_WRITE_ONLY, sizeof(cl_uint), NULL, &status);
-    if (!status)
-        status = clSetKernelArg(start->kernel, 0, sizeof(cl_mem), (const void *)&start->result);
-    return km_cl_ok(status, "cannot prepare the device for timing", error);
+        queue->idle = clCreateKernel(program, "idle", &status);
+    clReleaseProgram(program); // the kernel keeps it
+    return status ? status : clSetKernelArg(queue->idle, 0, sizeof(cl_mem), (const void *)&queue->idle_result);
 }
 
-void km_head_start_free(struct km_head_start *start) {
-    if (start->result)
-        clReleaseMemObject(start->result);
-    if (start->kernel)
-        clReleaseKernel(start->kernel);
-    if (start->program)
-        clReleaseProgram(start->program);
-}
-
-bool km_head_start_take(const struct km_head_start *start, const struct km_queue *queue, size_t commands,
-                        struct km_error *error) {
+bool km_head_start_take(const struct km_queue *queue, size_t commands, struct km_error *error) {
     const cl_uint turns = (cl_uint)commands * TURNS_PER_COMMAND;
     const size_t one = 1;
-    cl_int status = clSetKernelArg(start->kernel, 1, sizeof turns, &turns);
+    cl_int status = clSetKernelArg(queue->idle, 1, sizeof turns, &turns);
     if (!status)
-        status = clEnqueueNDRangeKernel(queue->commands, start->kernel, 1, NULL, &one, NULL, 0, NULL, NULL);
+        status = clEnqueueNDRangeKernel(queue->commands, queue->idle, 1, NULL, &one, NULL, 0, NULL, NULL);
     if (!status)
         status = clFlush(queue->commands);
     return km_cl_ok(status, "cannot prepare the device for timing", error);

@@ -5,18 +5,10 @@
 
 #include "runtime/validate/storage.h"
 
-struct km_head_start {
-    cl_program program;
-    cl_kernel kernel;
-    cl_mem result;
-};
-
-// Call km_head_start_free() whatever the result.
-bool km_head_start_create(const struct km_queue *queue, struct km_head_start *start, struct km_error *error);
-void km_head_start_free(struct km_head_start *start);
+// Gives the queue its `idle` kernel.
+cl_int km_head_start_prepare(struct km_queue *queue);
 
 // Enqueues work that lasts about as long as queueing so many commands.
-bool km_head_start_take(const struct km_head_start *start, const struct km_queue *queue, size_t commands,
-                        struct km_error *error);
+bool km_head_start_take(const struct km_queue *queue, size_t commands, struct km_error *error);
 
 #endif

@@ -14,9 +14,8 @@ enum { LEAST_RUNS = 5, MOST_RUNS = 201 };
 
 struct stopwatch {
     const struct km_rig *rig;
-    cl_mem *originals;               // per buffer; only of those that a run both reads and writes
-    cl_event *events;                // per run, per launch
-    struct km_head_start head_start; // only on a GPU
+    cl_mem *originals; // per buffer; only of those that a run both reads and writes
+    cl_event *events;  // per run, per launch
     double times[MOST_RUNS];
     struct km_error *error;
 };
@@ -66,8 +65,8 @@ static bool median_of(struct stopwatch *watch, size_t runs, double *median) {
     bool ok = true;
     omp_pause_resource_all(omp_pause_soft); // idle threads spin for a while, on the cores of a CPU device
     km_rig_enter(watch->rig, KM_TIMING);
-    if (watch->head_start.kernel)
-        ok = km_head_start_take(&watch->head_start, watch->rig->queue, runs * launches, watch->error);
+    if (watch->rig->queue->idle)
+        ok = km_head_start_take(watch->rig->queue, runs * launches, watch->error);
     for (size_t run = 0; ok && run < runs; run++)
         ok = enqueue_run(watch, watch->events + run * launches);
     ok = ok && km_cl_ok(clFinish(watch->rig->queue->commands), "the kernel failed", watch->error);
@@ -101,15 +100,12 @@ bool km_time(struct km_rig *rig, struct km_effort effort, double *microseconds, 
     struct stopwatch watch = {rig, calloc(manifest->buffer_count, sizeof(cl_mem)),
                               calloc(MOST_RUNS * manifest->launch_count, sizeof(cl_event)), .error = error};
     km_rig_enter(rig, KM_RUNNING);
-    const bool is_gpu = rig->queue->device->kind == KM_GPU;
     const bool ok = ((watch.originals && watch.events) || km_out_of_memory(error)) && keep_originals(&watch) &&
-                    (!is_gpu || km_head_start_create(rig->queue, &watch.head_start, error)) &&
                     median_of(&watch, 1, microseconds) &&
                     (*microseconds > effort.hopeless || measure(&watch, effort.share, microseconds));
     for (size_t i = 0; watch.originals && i < manifest->buffer_count; i++)
         if (watch.originals[i])
             clReleaseMemObject(watch.originals[i]);
-    km_head_start_free(&watch.head_start);
     free((void *)watch.events);
     free((void *)watch.originals);
     return ok;

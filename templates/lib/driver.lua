@@ -29,6 +29,9 @@ local SETTING_CHOICES = {
 ---@field may_saturate_nan? boolean its drivers are not all known to convert an f32 NaN to the integer 0
 ---@field is_serial? boolean a work-group's items run one after another, so branches are cheap and index arithmetic not
 ---@field stream? fun(address: string, value: string): string a store of an aligned vector that bypasses the caches
+---@field read_once? fun(program: Program, words: integer): string names a read whose line leaves the cache first
+---@field limit_registers? fun(program: Program, count: integer) of the one kernel that has no required work-group size
+---@field joins_launches? boolean preparations had better share a launch
 ---@field block_read? fun(pack: Pack, view: View, start: Expr): string
 ---@field block_write? fun(pack: Pack, view: View, start: Expr, value: string): string
 ---@field atomic_add? fun(program: Program): string? names a native f32 atomic add

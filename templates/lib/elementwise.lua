@@ -2,6 +2,7 @@
 local exchange = require "lib.elementwise.exchange"
 local items = require "lib.elementwise.items"
 local merge = require "lib.elementwise.merge"
+local slab = require "lib.elementwise.slab"
 local text = require "lib.text"
 local traversal = require "lib.elementwise.traversal"
 
@@ -17,6 +18,7 @@ local elementwise = {}
 ---@class ElementwiseOptions
 ---@field suffix? string
 ---@field summary string
+---@field is_preparation? boolean see `KernelOptions`
 ---@field output Tensor
 ---@field operands? Tensor[] all that is read, broadcast to the output; lets dimensions merge
 ---@field width? integer components for each work-item, at most
@@ -30,6 +32,7 @@ local elementwise = {}
 ---What either kind of kernel gets.
 ---@class ElementwiseWork
 ---@field options ElementwiseOptions
+---@field kernel_options KernelOptions
 ---@field tensors Tensor[] the output first, with dimensions merged
 ---@field width integer
 ---@field lanes integer
@@ -79,6 +82,11 @@ function elementwise.launch(program, options)
     ---@type ElementwiseWork
     local work = {
         options = options,
+        kernel_options = {
+            suffix = options.suffix,
+            summary = options.summary,
+            is_preparation = options.is_preparation,
+        },
         tensors = merged,
         width = width,
         lanes = lanes,
@@ -86,7 +94,8 @@ function elementwise.launch(program, options)
         may_hold = crossing ~= nil and lanes == 1 and not options.shifts_views,
         compute_run = compute_run,
     }
-    if not (work.may_hold and program.target.prefers_aligned and exchange.launch(program, work)) then
+    local may_share = work.may_hold and program.target.prefers_aligned
+    if not (may_share and (slab.launch(program, work) or exchange.launch(program, work))) then
         items.launch(program, work)
     end
 end
@@ -101,6 +110,7 @@ function elementwise.copy(program, source, output, suffix, summary)
     elementwise.launch(program, {
         suffix = suffix,
         summary = summary,
+        is_preparation = program.declared[source.name] ~= nil,
         output = output,
         operands = { source },
         compute = function(site)

@@ -16,7 +16,7 @@ float row_sums[${index.ceil_div(tile.m, tile.threads)}] = {0};
 $ end
 $ for _, operand in ipairs { gemm.a, gemm.b } do
 $ if operand.deposits then
-${operand.type.c}${gemm.run} ${operand.name}_runs[${operand.passes}];
+${operand.gathers and operand.type.c .. gemm.run or "uint" .. operand.held * operand.type.size // 4} ${operand.name}_runs[${operand.passes}];
 $ end
 $ end
 $ if tile.holds_window then
@@ -62,7 +62,16 @@ if (isnan(probe)) {
     return;
 }
 $ end
+$ if gemm.gathering then
+// The results take the place of A's tiles, and go out from there in the order of memory.
+barrier(CLK_LOCAL_MEM_FENCE);
+local ${gemm.gathering.type.c} *results = (local ${gemm.gathering.type.c} *)a_tiles;
+$ end
 ${engine.each_result(gemm, store, unrolled)}
+$ if gemm.gathering then
+barrier(CLK_LOCAL_MEM_FENCE);
+${op.write_out(kernel)}
+$ end
 $ if op.store_row_sum then
 ${unrolled("i", index.ceil_div(tile.m, tile.threads))}
     ${skip_unless(sums_rows & index.less(i * tile.threads + thread, TILE_M))}

@@ -17,17 +17,19 @@ local types = require "lib.types"
 ---@field a_type DataType
 ---@field b_type DataType
 ---@field is_k_major boolean operands are consecutive along k, or else along m and n
----@field has_planar_a? boolean A is consecutive along m, though B is along k
+---@field has_crossed_a? boolean A is consecutive the other way than B; along k only in 16-bit types
 ---@field stored_rows? integer a store takes a run along m, up to this long, rather than along n
 ---@field stored_columns? integer the longest run along n that is worth one store
 ---@field a_piece? integer elements that are consecutive and aligned, if fewer than a run
 ---@field b_piece? integer
+---@field b_sampling? 2 a piece of B is the even elements of one twice as long; see `Gemm.samples`
 ---@field repeats? integer k, or without splits m, is made of so many stretches whose addresses differ by a constant.
 ---It may be cut into equal strands of whole stretches, which advance together. An op then gets places within `strand`
 ---@field can_split? boolean
 ---@field distinct_n? integer columns of B that do not repeat others' data; all by default
 ---@field window? Window
 ---@field slide? Slide
+---@field gathering? Gathering
 ---@field has_false_zeros? boolean B has zeros that are no part of the problem, which turn an infinite A into NaN
 ---@field result_type string
 ---@field result_spread? integer elements written for each sum
@@ -40,11 +42,17 @@ local types = require "lib.types"
 ---@field find fun(kernel: Kernel, k: Expr): Lines, Expr, Expr for an element of a row: its row and column there
 
 ---Where B is several taps on a narrower matrix, each one place further along k, an engine can fetch that matrix once
----for all. A step is then `places` strands of `depth`, and B has `taps - 1` more. In a store, `strand` is the tap.
+---for all. A step is then a strand for each of some places, and B has `taps - 1` more. In a store, `strand` is the tap.
 ---@class Slide
 ---@field taps integer
----@field places integer
+---@field places integer[] how many a step may have
 ---@field depth integer see `Gemm.slide_depth`
+
+---An op may put a tile's results in local memory, as `results`, and write them out from there; see `Gemm.gathers`.
+---@class Gathering
+---@field type DataType
+---@field unit integer a tile uses a multiple of so many rows
+---@field bytes fun(rows: integer, columns: integer): integer
 
 ---@class Gemm: GemmShape
 ---@field program Program
@@ -53,6 +61,7 @@ local types = require "lib.types"
 ---@field run integer
 ---@field steps integer tiles along k
 ---@field splits integer the best number of parts for the sum
+---@field used_m Expr rows of a tile
 ---@field m_strands integer
 ---@field n_strands integer
 ---@field k_strands integer
@@ -120,6 +129,19 @@ function Gemm.slide_depth(program, data_type, result_type)
 end
 
 ---@param program Program
+---@param data_type DataType
+---@return boolean whether the target takes `b_sampling`
+function Gemm.samples(program, data_type)
+    return engine_of(program).sampled_size == data_type.size
+end
+
+---@param program Program
+---@return boolean whether the target takes a `Gathering`
+function Gemm.gathers(program)
+    return engine_of(program).lends_tiles or false
+end
+
+---@param program Program
 ---@param shape GemmShape
 ---@return Gemm
 function Gemm.new(program, shape)
@@ -141,7 +163,7 @@ end
 function Gemm:choose_strands()
     local tile = self.tile
     if self.slide then
-        return self.slide.places
+        return tile.k // self.slide.depth
     elseif not (self.repeats and self.engine.uses_strands) then
         return 1
     end
@@ -153,7 +175,7 @@ end
 
 ---@return integer turns by which asking the cache for a tile precedes fetching it; 0 for never
 function Gemm:choose_foresight()
-    if not self.tile.deposits_b or (self.distinct_n or self.n.value) < self.n.value then
+    if not self.tile.deposits_b or self.b_sampling or (self.distinct_n or self.n.value) < self.n.value then
         return 0 -- the pipeline is deep, or most fetches find their lines in the cache
     end
     local bytes = 1.0 * self.splits * self.batches * (self.m.value + self.n.value) * self.tile.k * self.a_type.size
@@ -169,7 +191,7 @@ function Gemm:name_outer(name, place)
     local kernel, strands, first = self.kernel, self[name .. "_strands"], self.kernel.names["first_" .. name]
     local length = self.program.sizes["TILE_" .. name:upper()] // strands
     if strands == 1 or name == "n" and place.hi < length.value then
-        return (kernel:let(name, first + place)), index.TRUE
+        return (kernel:let(name, first + place)), name == "m" and index.less(place, self.used_m) or index.TRUE
     end
     local naming = { kernel:let("strand", place // length), (kernel:let(name, first + place % length)) }
     return text.join(naming), index.less(kernel.names[name], self[name] // strands)
@@ -182,10 +204,17 @@ function Gemm:count_fetched_b(tile)
     return tile.n // self.n_strands * (tile.k + halo)
 end
 
+---@param tile { m: integer }
+---@return integer
+function Gemm:count_used_rows(tile)
+    return tile.m - tile.m % (self.gathering and self.gathering.unit or 1)
+end
+
 ---@param tile { m: integer, n: integer }
 ---@return integer
 function Gemm:count_tiles(tile)
-    return numbers.ceil_div(self.m.value, tile.m) * numbers.ceil_div(self.n.value, tile.n) * self.batches
+    local rows = self:count_used_rows(tile)
+    return numbers.ceil_div(self.m.value, rows) * numbers.ceil_div(self.n.value, tile.n) * self.batches
 end
 
 ---Renders one of an engine's templates.
@@ -226,12 +255,15 @@ end
 ---@field a Locate with a window, in its matrix
 ---@field b Locate
 ---@field store Store a run of sums, from its first; without a value, one element that false zeros may have spoilt
+---@field write_out? fun(kernel: Kernel): string with a gathering, what follows the stores
 ---@field store_row_sum? fun(pack: Pack, m: Expr, value: string): Lines the sum over k of a row of A
 
 ---@param op GemmOp
 function Gemm:launch(op)
     local program, tile = self.program, self.tile
     program:define { { "TILE_M", tile.m }, { "TILE_N", tile.n }, { "TILE_K", tile.k } }
+    local used = self:count_used_rows(tile)
+    self.used_m = used < tile.m and program:size("USED_M", used) or program.sizes.TILE_M
     self.a = tile.holds_window and Staged.held(self, tile.m) or Staged.streamed(self, "a")
     self.b = Staged.streamed(self, "b")
     if self.window and not tile.holds_window then
@@ -244,15 +276,16 @@ function Gemm:launch(op)
         end
     end
     self.kernel = Kernel.new(program, { summary = op.summary, group_size = tile.threads })
+    self.kernel.most_registers = tile.most_registers
     local sizes = program.sizes
     program:define {
-        { "TILES_M", numbers.ceil_div(self.m.value, tile.m) },
+        { "TILES_M", numbers.ceil_div(self.m.value, used) },
         { "TILES_N", numbers.ceil_div(self.n.value, tile.n) },
         { "STEPS", self.steps },
     }
     local digits = text.concat(
         op.outer_digits,
-        { { "split", sizes.SPLITS or 1 }, { "first_m", sizes.TILES_M, sizes.TILE_M // self.m_strands } },
+        { { "split", sizes.SPLITS or 1 }, { "first_m", sizes.TILES_M, self.used_m // self.m_strands } },
         op.inner_digits or {},
         { { "first_n", sizes.TILES_N, sizes.TILE_N // self.n_strands } }
     )

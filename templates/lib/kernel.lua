@@ -1,6 +1,7 @@
 -- One kernel function being written: its index variables with their ranges, its blocks, and its launch.
 -- Each method returns source text and binds the variable it declares in `names`, which templates see.
 local index = require "lib.index"
+local joining = require "lib.joining"
 local numbers = require "lib.numbers"
 local text = require "lib.text"
 
@@ -9,6 +10,7 @@ local text = require "lib.text"
 ---@field summary string
 ---@field lanes? integer work-items in a sub-group that works on one item
 ---@field group_size? integer
+---@field is_preparation? boolean it reads only the problem's inputs, so it may share a launch with another such
 
 ---@class Block
 ---@field braces integer
@@ -29,6 +31,7 @@ local text = require "lib.text"
 ---@field groups integer
 ---@field group_size integer
 ---@field apart? Expr an unrolled loop's counter. Terms of it alone stay outside names, where a compiler sees constants
+---@field most_registers? integer for each item, so that a given number of work-groups share a compute unit
 ---@field widest integer components of its widest vector
 local Kernel = {}
 Kernel.__index = Kernel
@@ -352,16 +355,27 @@ end
 function Kernel:launch(body)
     assert(#self.blocks == 1, "a block is still open")
     local program = self.program
-    local attributes = { ("reqd_work_group_size(%d, 1, 1)"):format(self.group_size) }
-    table.insert(program.launches, {
+    local target, attributes = program.target, { ("reqd_work_group_size(%d, 1, 1)"):format(self.group_size) }
+    if self.most_registers and target.limit_registers then
+        target.limit_registers(program, self.most_registers)
+        attributes = {}
+    end
+    local launch = {
         name = text.join({ program.name, self.options.suffix }, "_"),
         summary = self.options.summary,
         body = host.prune("{\n" .. body:gsub("%b" .. DEAD_BEGIN .. DEAD_END, "") .. "\n}"),
         writes = self.writes,
-        attributes = text.concat(attributes, program.target.attributes and program.target.attributes(self) or {}),
+        attributes = text.concat(attributes, target.attributes and target.attributes(self) or {}),
         groups = self.groups,
         group_size = self.group_size,
-    })
+        is_preparation = self.options.is_preparation,
+    }
+    local last = program.launches[#program.launches]
+    if target.joins_launches and last and joining.can_join(program, last, launch) then
+        program.launches[#program.launches] = joining.join(program, last, launch)
+    else
+        table.insert(program.launches, launch)
+    end
 end
 
 return Kernel

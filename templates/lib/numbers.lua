@@ -14,6 +14,13 @@ end
 ---@param a integer
 ---@param b integer
 ---@return integer
+function numbers.lcm(a, b)
+    return a // numbers.gcd(a, b) * b
+end
+
+---@param a integer
+---@param b integer
+---@return integer
 function numbers.ceil_div(a, b)
     return -(-a // b)
 end

@@ -1,6 +1,7 @@
 -- A run of elements that move between memory and registers together: across the lanes of a sub-group, the
 -- components of a vector, or both. A view written with `pack.index` in its coordinates names them all, and the pack
 -- picks the widest access that the view's offset and guard prove legal.
+local Condition = require "lib.index.condition"
 local index = require "lib.index"
 local per_element = require "lib.pack.per_element"
 local text = require "lib.text"
@@ -105,9 +106,18 @@ end
 ---@return Condition by_element
 ---@return Condition for_all
 function Pack:split_condition(condition)
-    return condition:partition(function(clause)
-        return select(2, clause.left:split(self.element)).value ~= 0
-    end)
+    local by_element, for_all = index.TRUE, condition.never and condition or index.TRUE
+    for _, clause in ipairs(condition.clauses) do
+        local shared, own = clause.left:split(self.element)
+        -- A bound that can only fall between runs is the same for all of a run.
+        local spacing = (clause.right - shared).multiple
+        if own.value == 0 or clause.operator ~= "==" and own.lo >= 0 and own.hi < spacing then
+            for_all = for_all & Condition.compare(shared, clause.operator, clause.right)
+        else
+            by_element = by_element & Condition.compare(clause.left, clause.operator, clause.right)
+        end
+    end
+    return by_element, for_all
 end
 
 ---The offset of the run's first element, if the run is consecutive in memory and the same for every lane.
@@ -231,8 +241,9 @@ end
 ---@return fun(nearby: View): View
 function Pack:pointer(name, view, qualifier)
     local start = view.offset:split(self.element):split(self.lane)
-    local declaration = ("%sglobal %s *%s = %s;"):format(
+    local declaration = ("%s%s %s *%s = %s;"):format(
         qualifier or "const ",
+        view.space or "global",
         view.stored.c,
         name,
         view:address(start)
@@ -277,7 +288,15 @@ function Pack:read(view, as)
         return self:splat(self:single():read(view, as), as)
     end
     local start = by_element.always and self.lanes == 1 and self.width > 1 and self:start_of(view)
-    local words = start and view.type.size < 4 and self:access_type(view, start)
+    local access, program = start and self:access_type(view, start), self.kernel.program
+    local bytes = self.width * view.type.size
+    if start and access and view.is_transient and program.target.read_once and bytes >= 4 and bytes <= 16 then
+        local exists = for_all.always and "true" or for_all
+        local read = ("%s(%s, %s)"):format(program.target.read_once(program, bytes // 4), view:address(start), exists)
+        local whole = view.type.size >= 4 and ("as_%s(%s)"):format(access, read)
+        return self:convert(whole or self:rewrap(read, access, view.type, false), view.type, as)
+    end
+    local words = view.type.size < 4 and access
     if start and words and words:find "^uint" then -- a choice between narrow vectors would take them apart
         local chosen = for_all:choose("*" .. view:address_as(start, words, "const "), ("(%s)0"):format(words))
         return self:convert(self:rewrap(chosen, words, view.type, false), view.type, as)

@@ -13,6 +13,7 @@ local types = require "lib.types"
 ---@field attributes string[]
 ---@field groups integer
 ---@field group_size integer
+---@field is_preparation? boolean see `KernelOptions`
 ---@field args? string[] set, like `parameters`, when the source is assembled
 ---@field parameters? string[]
 
@@ -34,6 +35,7 @@ local types = require "lib.types"
 ---@field launches Launch[]
 ---@field needs table
 ---@field divides boolean needs correctly rounded division or square roots
+---@field driver_option? string a build option that only the target's own driver knows
 ---@field deterministic boolean
 local Program = {}
 Program.__index = Program

@@ -32,7 +32,11 @@ ${helper}
 $ end
 $ for _, launch in ipairs(program.launches) do
 // ${launch.summary}
+$ if #launch.attributes > 0 then
 __attribute__((${table.concat(launch.attributes, ", ")}))
+$ else
+// A required work-group size would override ${program.driver_option} in the build options.
+$ end
 kernel void ${launch.name}(${table.concat(launch.parameters, ", ")}) ${launch.body}
 
 $ end

@@ -131,6 +131,7 @@ function source.assemble(program, provenance)
         bad_input("the kernel's own source needs the name '%s'; choose another", program.name)
     end
     local options = "-cl-std=" .. (program.needs.language or "CL1.2")
+    local rounding = program.divides and "-cl-fp32-correctly-rounded-divide-sqrt"
     program.needs.language = nil
     return {
         source = host.render(
@@ -154,7 +155,7 @@ function source.assemble(program, provenance)
             })
         ),
         variant = provenance.variant,
-        options = options .. (program.divides and " -cl-fp32-correctly-rounded-divide-sqrt" or ""),
+        options = text.join({ options, rounding, program.driver_option }, " "),
         params = program.params,
         operations = provenance.operations,
         deterministic = program.deterministic,

@@ -22,6 +22,7 @@ local text = require "lib.text"
 ---@field tag? string absent for a view
 ---@field parts Part[] outermost first
 ---@field padded (Expr|false)[] false where the tensor is broadcast
+---@field is_transient? boolean what is read from it need not stay in the caches
 ---@field base Expr
 ---@field count Expr elements in the buffer
 local Tensor = {}
@@ -124,6 +125,11 @@ function Tensor:broadcast_to(shape)
         parts[#parts + 1] = padded[part.dim] and part or nil
     end
     return text.with(self, { dims = shape.dims, parts = parts, padded = padded })
+end
+
+---@return Tensor tensor whose lines the caches give up first, on targets that can ask for that
+function Tensor:transient()
+    return text.with(self, { is_transient = true })
 end
 
 ---A view of every `step`-th element along a dimension without blocks.

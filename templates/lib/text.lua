@@ -1,14 +1,18 @@
 -- Small tools for building source text and lists.
 local text = {}
 
----@alias Lines string|false|Lines[]
+---@alias Lines string|false|nil|Lines[]
 
 ---@param lines Lines
 ---@param into string[]
 local function flatten(lines, into)
     if type(lines) == "table" then
-        for _, line in ipairs(lines) do
-            flatten(line, into)
+        local last = 0
+        for position in next, lines do -- ipairs would stop at a nil, such as `field and line` gives
+            last = math.type(position) and position > last and position or last
+        end
+        for position = 1, last do
+            flatten(lines[position], into)
         end
     elseif lines and lines ~= "" then
         into[#into + 1] = lines
@@ -16,7 +20,7 @@ local function flatten(lines, into)
     return into
 end
 
----Joins nested lists of lines, leaving out `false` and empty ones.
+---Joins nested lists of lines, leaving out `false`, `nil` and empty ones.
 ---@param lines Lines
 ---@param separator? string a newline by default
 ---@return string

@@ -10,8 +10,10 @@ local types = require "lib.types"
 ---@field varying? boolean the pointer differs between lanes
 ---@field stored DataType what the pointer points to
 ---@field type DataType what an access yields: `stored`, or a word of several
+---@field space? "local" global by default
 ---@field held? string the values, where they are in registers already
 ---@field is_streamed? boolean what is written here need not stay in the caches
+---@field is_transient? boolean nor need what is read here
 ---@field offset Expr
 ---@field guard Condition the place is in the buffer
 ---@field inside Condition the place holds data rather than padding
@@ -30,6 +32,7 @@ function View.new(tensor, offset, guard, inside)
         alignment = 0,
         stored = tensor.type,
         type = tensor.type,
+        is_transient = tensor.is_transient,
         offset = offset,
         guard = guard,
         inside = inside,
@@ -104,7 +107,7 @@ function View:address_as(offset, c_type, qualifier)
     if c_type == self.stored.c then
         return self:address(offset)
     end
-    return ("(%sglobal %s *)%s"):format(qualifier, c_type, text.operand(self:address(offset)))
+    return ("(%s%s %s *)%s"):format(qualifier, self.space or "global", c_type, text.operand(self:address(offset)))
 end
 
 ---@param qualifier string "const " or ""

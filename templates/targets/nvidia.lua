@@ -1,5 +1,7 @@
 -- NVIDIA GPUs from sm_80 on: OpenCL C with tensor cores and asynchronous copies through inline PTX.
 local ptx = require "targets.nvidia.ptx"
+local text = require "lib.text"
+local types = require "lib.types"
 
 ---@type Target
 return {
@@ -8,9 +10,11 @@ return {
         parallel_items = 65536,
         group_size = 256,
         vector_bytes = 16,
+        cache_bytes = 392 * 1024, -- a compute unit's share of L2
         local_bytes = 98304, -- what every sm_80 and later chip gives one work-group
     },
     prefers_aligned = true,
+    joins_launches = true,
     tiles = "targets.nvidia.tiles",
     convert = function(program, from, to, width)
         local name, env = ("%s_to_%sx%d"):format(from.name, to.name, width), { from = from, to = to, width = width }
@@ -31,6 +35,14 @@ return {
     transpose_bytes = function(program)
         local env = { helper = "transpose_bytes", permute = ptx(program, "permute") }
         return program:helper(env.helper, "targets/nvidia/bytes.cl", env)
+    end,
+    limit_registers = function(program, count)
+        program.needs.compute_capability = program.needs.compute_capability or 80
+        program.driver_option = "-cl-nv-maxrregcount=" .. count
+    end,
+    read_once = function(program, words)
+        local env = { suffix = "_" .. 4 * words, words = words, T = types.vector("uint", words), text = text }
+        return ptx(program, "read_once", text.with(env, { policy = ptx(program, "evict_first") }))
     end,
     atomic_add = function(program)
         return ptx(program, "atomic_add")

@@ -20,6 +20,32 @@ weights("tf32_with_foresight", "mb4ic40oc130ih12kh1", "f32", {
     params = { tile_m = 256, tile_n = 128, splits = 1 },
     targets = HOPPER,
 })
+weights("fewer_steps_than_stages", "mb2ic72oc72ih7kh1", "bf16", { params = { stages = 5 }, targets = HOPPER })
+for name, input in pairs { sliding_bf16 = "bf16", sliding_tf32 = "f32" } do
+    local fpmath = input == "f32" and "tf32" or nil
+    weights(name, "mb15ic24oc72ih3iw10kh3kw3ph1pw1", input, { fpmath = fpmath, targets = HOPPER })
+    weights(name .. "_in_thirds", "mb16ic32oc8ih5kh3ph1", input, {
+        fpmath = fpmath,
+        params = { tile_m = 128, tile_n = 48, threads = 256 },
+        targets = HOPPER,
+    })
+    weights(name .. "_first_layer", "mb3ic3oc24ih20kh7sh2ph3", input, {
+        fpmath = fpmath,
+        variant = "sliding",
+        targets = HOPPER,
+    })
+end
+weights("diff_dst_planes_in_place", "mb3ic24oc40ih8kh3ph1", "bf16:nchw", { targets = ALL })
+weights("pairs_of_samples", "mb3ic40oc24ih12kh1sh2", "bf16:nchw", { targets = HOPPER })
+weights("two_copies_in_a_launch", "mb8ic64oc96ih7kh1", "bf16:nchw", { targets = NVIDIA })
+weights("depthwise_in_one_launch", "g40mb24ic40oc40ih7kh3ph1", "bf16", { targets = { "nvidia" } })
+weights("depthwise_with_a_register_limit", "g24mb40ic24oc24ih28kh3ph1", "bf16", { targets = { "nvidia" } })
+for _, input in ipairs { "bf16", "f32" } do
+    weights("depthwise_spares_diff_dst_" .. input, "g24mb6ic24oc24ih20kh3sh2ph1", input, {
+        settings = { compute_units = 1, cache_bytes = 131072 },
+        targets = { "nvidia" },
+    })
+end
 weights("ragged_depthwise_blocks", "g8mb2ic8oc8ih17iw6kh3kw3", "bf16", { targets = ELEMENTWISE })
 
 local function data(name, shape, input, spec)
@@ -33,6 +59,11 @@ data("byte_planes", "mb3ic40oc24ih8kh1", "u8:nchw", { targets = ALL })
 data("planes_past_row_ends", "mb3ic24oc20ih6kh1", "bf16:nchw", { post_ops = { "add:f32:12" }, targets = ALL })
 data("runs_past_row_ends", "mb3ic24oc20ih4iw6kh3kw3ph1pw1", "u8:nchw", { post_ops = { "add:f32:12" }, targets = ALL })
 data("planes_with_zeros_between", "mb3ic24oc20ih4oh8kh1sh2ph0", "u8:nchw", { post_ops = { "sum" }, targets = ALL })
+data("gathered_images", "mb5ic40oc24ih7kh3ph1", "u8:nchw", { post_ops = { "sum", "add:f32:12" }, targets = NVIDIA })
+data("gathered_rows", "mb3ic24oc20ih14kh1", "u8:nchw", { post_ops = { "sum" }, targets = NVIDIA })
+data("gathered_zeros", "mb3ic24oc20ih14oh28kh1sh2ph0", "bf16:nchw", { post_ops = { "linear:2:1" }, targets = NVIDIA })
+data("gathered_images_with_zeros", "g2mb3ic80oc72ih7oh14kh1sh2ph0", "u8:nchw", { targets = NVIDIA })
+data("patches_into_planes", "mb2ic32oc3ih8oh16kh7sh2ph3", "u8:nchw", { targets = ALL })
 data("rows_in_strands", "mb16ic128oc136ih3kh3ph1", "u8", { post_ops = { "sum" }, targets = NVIDIA })
 data("dots_down_columns", "g8mb2ic8oc8ih9kh5ph2", "u8", { variant = "depthwise_dot", targets = { "nvidia" } })
 
@@ -41,9 +72,11 @@ local function reorder(name, shape, src, dst)
 end
 
 reorder("reads_step_back", "2x32x25x25", "s8:nchw", "s8:nhwc")
-reorder("writes_step_back", "2x32x25x25", "s8:nhwc", "s8:nchw")
+reorder("writes_step_back", "2x64x30x34", "s8:nhwc", "s8:nchw")
 reorder("both_step_back", "601x272", "bf16:ab", "u8:ba")
 reorder("both_sides_odd", "304x601", "u8:ab", "f32:ba")
+reorder("slabs", "3x300x7x7", "s8:nhwc", "s8:nchw")
+reorder("slabs_of_another_type", "2x72x9x9", "f32:nhwc", "bf16:nchw")
 reorder("stacked_blocks", "20x40x6x6", "bf16:nchw", "bf16:NChw16n16c")
 reorder("cut_into_blocks", "2x72x5x5", "s8:nhwc", "s8:nChw16c")
 kernel "runs_across_broadcast_rows" {
@@ -53,5 +86,14 @@ kernel "runs_across_broadcast_rows" {
     src0 = "s8",
     src1 = "s8",
     dst = "s8",
+    targets = ELEMENTWISE,
+}
+kernel "runs_within_long_rows" {
+    op = "binary",
+    alg = "add",
+    shape = "3x5x301:3x1x301",
+    src0 = "bf16",
+    src1 = "bf16",
+    dst = "bf16",
     targets = ELEMENTWISE,
 }

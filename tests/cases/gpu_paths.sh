@@ -29,6 +29,18 @@ test_rows_past_a_lone_pixel_keep_its_address() {
     expect_in kernel/*.cl " diff_dst + k,"
 }
 
+test_a_tile_that_fills_no_panel_of_planes_is_refused() {
+    echo 'kernel "k" { op = "conv_bwd_weights", shape = "ic96oc64ih8kh1", src = "f32", diff_dst = "f32",
+        diff_weights = "f32", params = { tile_n = 96 } }' >spec.lua
+    run 3 kernmint gen -o kernel --target nvidia-hopper spec.lua
+    expect_in "$ERR" "fill no panel"
+}
+
+test_the_last_products_are_waited_for() {
+    generate_paths
+    expect_in kernels/fewer_steps_than_stages.nvidia-hopper.cl "ptx_wait_for_products_1();" "ptx_wait_for_products_0();"
+}
+
 test_each_case_takes_its_path() {
     generate_paths
     cd kernels || exit
@@ -39,6 +51,24 @@ test_each_case_takes_its_path() {
     expect_in byte_planes.nvidia-hopper.cl "transpose_bytes"
     expect_in writes_step_back.nvidia.cl "Each row steps back"
     expect_in reads_step_back.nvidia.cl "lead"
+    for name in sliding_{bf16,tf32}{,_in_thirds}; do
+        expect_in "$name.nvidia-hopper.json" '"sliding"'
+    done
+    expect_not_in diff_dst_planes_in_place.nvidia.cl "packed_diff_dst"
+    expect_not_in pairs_of_samples.nvidia-hopper.cl "packed_"
+    expect_in two_copies_in_a_launch.nvidia.cl "FIRST_PACKING_GROUPS"
+    expect_not_in depthwise_in_one_launch.nvidia.cl "diff_weights_parts"
+    expect_in depthwise_with_a_register_limit.nvidia.json "-cl-nv-maxrregcount=128"
+    expect_not_in depthwise_with_a_register_limit.nvidia.cl "int count"
+    for name in depthwise_spares_diff_dst_{bf16,f32}; do
+        expect_in "$name.nvidia.cl" "ptx_read_once"
+    done
+    for name in gathered_{images,rows,zeros,images_with_zeros}; do
+        expect_in "$name.nvidia.cl" "results"
+    done
+    expect_in slabs.nvidia.cl "src_slab"
+    expect_in slabs_of_another_type.nvidia.cl "src_slab"
+    expect_in runs_within_long_rows.nvidia.cl "if (column < W - 7)"
     for name in odd_channels_in_place planes_in_place planes_with_taps byte_planes planes_with_zeros_between; do
         expect_not_in "$name.nvidia.cl" "packed_" "plain_dst"
     done

@@ -44,6 +44,11 @@ local function find_fault(source)
             return rule[2], code:sub(math.max(position - 40, 1), position + 40)
         end
     end
+    -- Emulated products finish at once, so only the text shows a missing wait.
+    local after_products = code:match ".*ptx_commit_products%(%);(.*)"
+    if after_products and not after_products:find "ptx_wait_for_products_0%(%);.*ptx_pin_" then
+        return "sums that are read while products may run", after_products:sub(1, 200)
+    end
     for name in code:gmatch "\nstatic [^(]-([%w_]+)%(" do
         if count_uses(code, name) < 2 then
             return "an unused helper", name
@@ -64,6 +69,7 @@ test("each rule catches its fault", function()
         ["a[i + 0];"] = "a sum with 0",
         ["if (0) a++;"] = "a constant condition",
         ["\nstatic inline int twice(int a) { return a + a; }"] = "an unused helper",
+        ["ptx_commit_products(); ptx_wait_for_products_1();"] = "sums that are read while products may run",
         ["\nenum { IC = 4 };"] = "an unused size",
     }
     for source, fault in pairs(faults) do

@@ -182,6 +182,7 @@ function Operand:expanded(shape, tag, data_type, summary)
     elementwise.launch(program, {
         suffix = "pack_" .. name,
         summary = summary:format(name),
+        is_preparation = program.declared[name] ~= nil,
         output = tensor,
         one_dim = true,
         compute = function(site)

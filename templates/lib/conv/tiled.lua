@@ -2,6 +2,7 @@
 local Gemm = require "lib.gemm"
 local Operand = require "lib.conv.operand"
 local index = require "lib.index"
+local resolve_tag = require("front.tag").resolve
 local text = require "lib.text"
 local types = require "lib.types"
 
@@ -36,6 +37,25 @@ function tiled.pattern(conv, side, data_type)
         run = tiled.STORED_RUN
     end
     return (conv.G.value > 1 or channels % run == 0) and "n*c" or ("n*C%dc"):format(run), run
+end
+
+---For priorities, which are worked out before any tensor is bound.
+---@param problem Problem
+---@param name string
+---@return DeclaredTensor
+function tiled.declared(problem, name)
+    for _, tensor in ipairs(problem.tensors) do
+        if tensor.name == name then
+            return tensor
+        end
+    end
+    error("no tensor " .. name)
+end
+
+---@param tensor DeclaredTensor
+---@return boolean
+function tiled.names_planes(tensor)
+    return tensor.tag == resolve_tag("abx", #tensor.dims)
 end
 
 ---Whether to fetch short pieces from a tensor as it is, rather than whole runs from a copy.

@@ -134,7 +134,7 @@ function exchange.launch(program, work)
     local tensors = traversal.crossing_operands(work.tensors, across)
     local tile, along = choose_tile(work, tensors), assert(output:innermost()).dim
     local halo, stack, prefix = tile.halo, tile.stack, (options.suffix or "tile"):upper()
-    local kernel = Kernel.new(program, { suffix = options.suffix, summary = options.summary })
+    local kernel = Kernel.new(program, work.kernel_options)
     local pack, local_bytes = Pack.new(kernel, tile.width), 0
     local crossing = text.map(tensors, function(tensor)
         local crossed = plan_reads(kernel, tensor, index.size(prefix .. "_ROWS", tile.rows), tile.width)

@@ -10,6 +10,8 @@ local traversal = require "lib.elementwise.traversal"
 
 local items = {}
 
+local LONG_ROW_RUNS = 32 -- from which most neighbouring items keep within a row
+
 ---@param parts Part[]
 ---@return Expr
 local function volume(parts)
@@ -32,8 +34,6 @@ local function name_coordinates(pack, output, plan)
     local position, last = kernel.names.first + pack.index, #parts
     if plan.straddles then -- the long division is done once for the run, and short ones for its elements
         local inner = parts[last]
-        local digits = { { "row", volume(parts) // inner.size }, { "column", inner.size } }
-        lines[1] = kernel:digits(kernel.names.first, digits)
         coords[inner.dim] = (kernel.names.column + pack.index % inner.size) % inner.size
         position, last = kernel.names.row + (kernel.names.column + pack.index) // inner.size, last - 1
     end
@@ -60,6 +60,18 @@ local function is_streamed(program, output, plan)
     local fills_lines = plan.is_flat or plan.is_square and plan.run * output.type.size >= settings.vector_bytes
     return program.target.stream and declared and declared.role == "out" and fills_lines
         and output.count.value * output.type.size >= settings.compute_units * settings.cache_bytes or false
+end
+
+---Whether an operand is gathered from another place for each element of one of the output's rows.
+---@param tensors Tensor[] the output first
+---@return boolean
+local function varies_along_rows(tensors)
+    for _, tensor in ipairs(tensors) do
+        if tensor.padded[assert(tensors[1]:innermost()).dim] and not tensor:is_laid_out_like(tensors[1]) then
+            return true
+        end
+    end
+    return false
 end
 
 ---Opens a loop over the runs of a row. Unless the output is also read, the last run steps back to be a whole one.
@@ -95,22 +107,25 @@ function items.launch(program, work)
     lanes = plan.run >= lanes and lanes or 1
 
     local runs = plan.is_square and plan.run or plan.row and plan.row.size.value // plan.run or 1
-    local kernel = Kernel.new(program, {
-        suffix = options.suffix,
-        summary = options.summary,
-        lanes = lanes,
-        group_size = target.is_serial and numbers.power_above(numbers.ceil_div(settings.group_size, runs)) or nil,
-    })
+    local group_size = target.is_serial and numbers.power_above(numbers.ceil_div(settings.group_size, runs)) or nil
+    local kernel = Kernel.new(program, text.with(work.kernel_options, { lanes = lanes, group_size = group_size }))
     local pack, count = Pack.new(kernel, plan.run // lanes), volume(plan.parts)
     local each = plan.row and 1 or plan.run * runs
     local opening = kernel:each_item { { "first", index.ceil_div(count, each), each } }
     local position = kernel.names.first + pack.index
+    local inner = plan.straddles and plan.parts[#plan.parts].size
+    if inner then
+        local digits = { { "row", count // inner }, { "column", inner } }
+        opening = text.join { opening, kernel:digits(kernel.names.first, digits) }
+    end
     local declarations, first_coords = name_coordinates(plan.row and pack:single() or pack, output, plan)
+
+    local is_within_row = false -- and so within the output
 
     ---@type AdjustView
     local function adjust(view, tensor)
         if plan.is_flat and tensor:is_laid_out_like(output) then
-            local exists = index.less(position, count)
+            local exists = is_within_row and index.TRUE or index.less(position, count)
             view = View.new(tensor, position, exists, exists & view.inside:given(view.guard))
         end
         return text.with(view, { is_streamed = tensor == output and is_streamed(program, output, plan) })
@@ -134,6 +149,12 @@ function items.launch(program, work)
     local shortcut = ""
     if crossing and plan.is_square and target.is_serial then
         shortcut = squares.take_whole(pack, output, first_coords, crossing, compute_item)
+    elseif inner and inner.value >= LONG_ROW_RUNS * plan.run and varies_along_rows(work.tensors) then
+        local within_row = kernel:when(index.less(kernel.names.column, inner - (plan.run - 1)))
+        local naming, coords = name_coordinates(pack, output, plan)
+        is_within_row = true
+        shortcut = text.join { within_row, naming, compute_item(coords), "return;", kernel:close() }
+        is_within_row = false
     end
     kernel:launch(text.join { opening, declarations } .. "\n\n" .. text.join { shortcut, compute_item(first_coords) })
 end

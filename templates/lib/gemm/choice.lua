@@ -26,7 +26,7 @@ local MOST_WAVES, NARROWEST_ROW = 4, 64
 ---@return number microseconds
 local function estimate(gemm, tile, splits, rates)
     local size, steps = gemm.a_type.size, numbers.ceil_div(numbers.ceil_div(gemm.k.value, tile.k), splits)
-    local least = gemm.is_k_major and 1 or NARROWEST_ROW -- a narrower one takes as long to fetch
+    local least = (gemm.is_k_major or gemm.slide) and 1 or NARROWEST_ROW -- a narrower one takes as long to fetch
     local fetched_n = gemm:count_fetched_b(tile) / tile.k
     local products, staging = tile.m * tile.n / 2 ^ 20, (math.max(tile.m, least) + math.max(fetched_n, least)) / 2 ^ 15
     local step = tile.k * size * (rates.products * products + rates.staging * staging)
@@ -88,7 +88,7 @@ function choice.choose(gemm)
     local tile = best.tile
     program:param("tile_m", tile.m)
     program:param("tile_n", tile.n // gemm.n_strands)
-    program.params.tile_k = not gemm.slide and (given.tile_k or tile.k) or nil
+    program.params.tile_k = not gemm.slide and tile.k or nil
     program:param("threads", tile.threads)
     program:need_local_bytes(tile.local_bytes)
     program.params.stages = not tile.deposits and (given.stages or math.max(tile.stages, 2)) or nil

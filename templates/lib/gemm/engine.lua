@@ -24,6 +24,7 @@
 ---@field deposits? boolean runs pass through registers, rather than being copied straight to local memory
 ---@field fetches_first? boolean within a turn; for multiplies that do not run in the background
 ---@field panel? integer runs of a row that neighbouring threads fetch together; 8 by default
+---@field most_registers? integer of a thread, where the compiler would take too many for `resident`
 ---@field resident integer work-groups that share a compute unit
 ---@field local_bytes integer
 
@@ -34,6 +35,8 @@
 ---@field least_copy integer bytes in the shortest piece of a run that it can fetch
 ---@field run_length fun(data_type: DataType): integer
 ---@field uses_strands? boolean index arithmetic slows its products
+---@field lends_tiles? boolean its `a_tiles` can hold a `Gathering`, once the products are done
+---@field sampled_size? integer bytes in the elements of which it can take every other one
 ---@field slide_depth? fun(product: Arithmetic): integer? if it can take a `Slide`
 ---@field rates fun(gemm: Gemm): Rates
 ---@field propose_tiles fun(gemm: Gemm): TileWish[]

@@ -5,7 +5,7 @@ ${when(part and index.TRUE or is_wanted)}
     ${let("first_k", (split.value and fetched or split * STEPS_PER_SPLIT + fetched) * stride, { hi = (gemm.steps - 1) * stride.value })}
     $ for _, operand in ipairs(operands) do
     ${operand:each_run(part)}
-        ${operand.deposits and unrolled("piece", operand.pieces) or ""}
+        ${operand.gathers and unrolled("piece", operand.pieces) or ""}
         $ local length, name = gemm.run // operand.pieces, operand.name == "a" and "m" or "n"
         $ local outer, inner = operand:rows_first(engine.row_to_fetch(gemm, operand, row), run * gemm.run + piece * length)
         $ local naming, exists = gemm:name_outer(name, outer)
@@ -20,6 +20,9 @@ ${when(part and index.TRUE or is_wanted)}
         $ if operand.is_by_lines then
         $ -- One of the work-groups that share a tile asks for it.
         ${engine.prefetch(gemm, view:only_if(index.equal(name == "m" and first_n or first_m, 0)))}
+        $ elseif operand.deposits and not operand.gathers then
+        $ local words = "uint" .. operand.held * operand.type.size // 4
+        ${operand.name}_runs[${pass}] = ${view.guard:choose(("*(const global %s *)(%s)"):format(words, view:address_in(kernel)), ("(%s)0"):format(words))};
         $ elseif operand.deposits then
         $ local pack, held, start = Pack.new(kernel, length), ("%s_runs[%s]"):format(operand.name, pass), kernel:split_constant(view.offset)
         const global ${view.stored.c} *from = ${view:address(start)};

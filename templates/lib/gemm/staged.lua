@@ -13,6 +13,8 @@ local text = require "lib.text"
 ---@field runs integer in a row
 ---@field panel integer runs of one row that neighbouring threads fetch together
 ---@field stack integer passes that get the same `row`, which the engine tells apart
+---@field gathers? boolean a thread holds all pieces of a run in registers, rather than one
+---@field held integer elements that a thread holds in registers for each pass
 ---@field layers? integer tiles of `rows` in each stage
 ---@field pieces integer in which a run is fetched
 ---@field passes integer runs that each thread fetches; or pieces, where they are copied straight to local memory
@@ -27,6 +29,13 @@ Staged.LINE_RUNS = 8 -- in a cache line
 
 ---@param gemm Gemm
 ---@param name "a"|"b"
+---@return boolean
+function Staged.is_along_k(gemm, name)
+    return gemm.is_k_major ~= (name == "a" and gemm.has_crossed_a or false)
+end
+
+---@param gemm Gemm
+---@param name "a"|"b"
 ---@param extent integer
 ---@return StagedOperand
 local function new(gemm, name, extent)
@@ -34,7 +43,7 @@ local function new(gemm, name, extent)
         gemm = gemm,
         name = name,
         type = gemm[name .. "_type"],
-        is_k_major = gemm.is_k_major and not (name == "a" and gemm.has_planar_a),
+        is_k_major = Staged.is_along_k(gemm, name),
         extent = extent,
         pieces = gemm.run // (gemm[name .. "_piece"] or gemm.run),
     }, Staged)
@@ -54,7 +63,9 @@ function Staged.streamed(gemm, name)
     self.deposits, self.stages = tile.deposits or is_deposited_alone, is_deposited_alone and 2 or tile.stages
     self.panel = math.min(self.runs, self.deposits and tile.panel or Staged.LINE_RUNS)
     self.stack = is_deposited_alone and tile.stack or 1
-    local shares = self.rows // self.stack * self.runs * (self.deposits and 1 or self.pieces)
+    local sampling = name == "b" and gemm.b_sampling
+    self.gathers, self.held = self.deposits and not sampling, sampling and sampling * gemm.b_piece or gemm.run
+    local shares = self.rows // self.stack * self.runs * (self.gathers and 1 or self.pieces)
     self.passes = numbers.ceil_div(shares, tile.threads) * self.stack
     return self
 end
@@ -70,12 +81,18 @@ function Staged.held(gemm, m)
     return self
 end
 
+---@return integer runs that a cache line has data for
+function Staged:line_runs()
+    return Staged.LINE_RUNS // (self.name == "b" and self.gemm.b_sampling or 1)
+end
+
 ---The same tile with one run standing for each cache line.
 ---@return StagedOperand
 function Staged:by_lines()
-    local runs = numbers.ceil_div(self.runs, Staged.LINE_RUNS)
+    local runs = numbers.ceil_div(self.runs, self:line_runs())
     local passes = numbers.ceil_div(self.rows * runs, self.gemm.tile.threads)
-    return text.with(self, { runs = runs, pieces = 1, stack = 1, passes = passes, deposits = false, is_by_lines = true })
+    local lines = { runs = runs, pieces = 1, stack = 1, passes = passes, is_by_lines = true }
+    return text.with(self, text.with(lines, { deposits = false, gathers = false }))
 end
 
 ---Turns a place along m or n and one along k into a row and a place within it, or back.
@@ -109,7 +126,7 @@ end
 ---@param part? Expr only the copies that go with this slice of the multiply
 ---@return string
 function Staged:each_run(part)
-    local kernel, pieces = self.gemm.kernel, self.deposits and 1 or self.pieces
+    local kernel, pieces = self.gemm.kernel, self.gathers and 1 or self.pieces
     local is_shared_out = part and not (self.deposits or self.is_by_lines)
     local opening = is_shared_out and self:share_of_passes(assert(part)) or kernel:unrolled("pass", self.passes, true)
     kernel:keep_apart(kernel.names.pass)
@@ -117,7 +134,7 @@ function Staged:each_run(part)
     if self.is_by_lines then -- threads that are left over ask again, which spares a branch
         kernel:let("piece", 0)
         local naming = kernel:let("row", number // self.runs % self.rows)
-        return text.join { opening, naming, (kernel:let("run", number % self.runs * Staged.LINE_RUNS)) }
+        return text.join { opening, naming, (kernel:let("run", number % self.runs * self:line_runs())) }
     end
     local rows = self.rows // self.stack
     local exists = index.less(number, rows * self.runs)

@@ -1,8 +1,7 @@
-$ local copied = gemm.b.deposits and { gemm.a } or streamed
+$ local copied, foresight = gemm.b.deposits and { gemm.a } or streamed, gemm:choose_foresight()
 $ local function pass_b_on(arrival)
     ${let("arrived", arrival)}
     ${gemm.b:deposit()}
-    ${engine.publish(gemm)}
     ${let("fetched", arrival + 1)}
     ${fetch({ gemm.b }, index.of(0))}
 $ end
@@ -18,6 +17,7 @@ ${unrolled("fetched", 1, true)}
 ${close()}
 {
     $ pass_b_on(index.of(0))
+    ${engine.publish(gemm)}
 }
 $ end
 ${loop("step", 0, steps)}
@@ -29,13 +29,14 @@ ${loop("step", 0, steps)}
         ${let("fetched", step + tile.ahead)}
         ${fetch(copied, slice)}
         $ if gemm.b.deposits then
-        ${when(index.equal(slice, 0))}
+        $ -- The compiler puts loads off until late in a turn, unless they are in a branch or were foreseen.
+        ${when(index.equal(slice, 0) & (foresight < 2 and index.less(step + 1, steps) or index.TRUE))}
             $ pass_b_on(step + 1)
         ${close()}
         $ end
     ${close()}
     ${engine.commit_products(gemm)}
-    $ local foresight = gemm:choose_foresight()
+    ${gemm.b.deposits and engine.publish(gemm) or ""}
     $ if foresight > 0 then
     // One turn is too short for memory to answer, so later tiles are asked into the cache.
     ${let("fetched", step + tile.ahead + foresight)}

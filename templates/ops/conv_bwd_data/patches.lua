@@ -93,7 +93,9 @@ function patches.build(conv, cells)
 
     local padded_oc = index.round_up(conv.OC, 2 * Gemm.run_length(program, input.tensor.type))
     local rows = text.concat({ { "mb", conv.MB } }, digits_of(axes, "slot_", "slots", {}))
-    local columns = digits_of(axes, "within_", "patch", { { "ic", conv.IC } })
+    local pixels, channels = digits_of(axes, "within_", "patch", {}), { { "ic", conv.IC } }
+    local is_planar = result.destination:is_planar() and result:is_plain "abx"
+    local columns = is_planar and text.concat(channels, pixels) or text.concat(pixels, channels)
     local depths = digits_of(axes, "reach_", "reach", { { "channel", padded_oc } })
     local cell_digits = digits_of(axes, "cell_", "cells", { { "oc", padded_oc } })
     local is_one_pixel = index.volume(columns).value == conv.IC.value
@@ -132,16 +134,18 @@ function patches.build(conv, cells)
 
     -- A row of a patch can be stored in wide pieces, if it is consecutive and its elements are all treated alike.
     local w = axes[#axes]
-    local has_rows = result:is_plain() and w.input.value % w.patch.value == 0
-    local row_length = has_rows and w.patch.value * conv.IC.value or 1
-    local row_digits = text.concat({ table.unpack(columns, 1, #axes - 1) }, { { "along", w.patch * conv.IC } })
+    local has_rows = (is_planar or result:is_plain "axb") and w.input.value % w.patch.value == 0
+    local along = is_planar and w.patch or w.patch * conv.IC
+    local row_length = has_rows and along.value or 1
+    local outer_pixels = { table.unpack(pixels, 1, #axes - 1) }
+    local row_digits = text.concat(is_planar and channels or {}, outer_pixels, { { "along", along } })
 
     ---@type Store
     local function store_across_pixels(pack, _, column, sums)
         local kernel = pack.kernel
-        local lines = { kernel:digits(column, row_digits), (kernel:let("within_w", 0)) }
-        lines[3] = name_pixel(kernel)
-        local view = result.destination:at(kernel, { ic = 0 }):shifted(kernel.names.along + pack.index)
+        local lines = { kernel:let("ic", 0), kernel:digits(column, row_digits), (kernel:let("within_w", 0)) }
+        lines[4] = name_pixel(kernel)
+        local view = result.destination:at(kernel):shifted(kernel.names.along + pack.index)
         return { lines, pack:write(view, assert(sums), gemm.sum_type) }
     end
 

@@ -74,8 +74,9 @@ end
 
 ---How many neighbouring places a work-item can store at once in a plane of the result.
 ---@param output Operand
+---@param is_gathered boolean
 ---@return integer? places none where a phase would write scattered elements
-function Phases:run_in_planes(output)
+function Phases:run_in_planes(output, is_gathered)
     local w = self.conv.w
     if not output:is_planar() or output.tensor:is_padded() then
         return nil
@@ -86,9 +87,9 @@ function Phases:run_in_planes(output)
     end)
     local spread = self.digits[#self.digits][2].value
     local fills_words = pixels * output.tensor.type.size % 4 == 0 and pixels % 2 == 0
-    local is_whole = spread == 1 or self.has_one and spread == 2 and fills_words
+    local is_whole = spread == 1 or self.has_one and spread == 2 and (fills_words or is_gathered)
     -- Pairs of 16-bit sums fill a warp's sectors. Longer runs are slower than pairs where they are out of line.
-    local wants_more = (spread > 1 or output.tensor.type.size == 1) and pixels % 8 == 0
+    local wants_more = (spread > 1 or output.tensor.type.size == 1) and (pixels % 8 == 0 or is_gathered)
     return is_whole and numbers.gcd(pixels // spread, wants_more and LONGEST_RUN or 2) or nil
 end
 
@@ -136,8 +137,9 @@ end
 ---@param pack Pack
 ---@param ic Expr
 ---@param sums string
+---@param gather? fun(run: integer): string, View where the run goes, if not to the result
 ---@return Lines
-function Phases:store_in_plane(result, pack, ic, sums)
+function Phases:store_in_plane(result, pack, ic, sums, gather)
     local conv, kernel, sum_type = self.conv, pack.kernel, result.sum_type(self.conv)
     local opening, is_working = self:open(kernel, conv.outer_axes)
     local spread = self.digits[#self.digits][2].value
@@ -160,9 +162,12 @@ function Phases:store_in_plane(result, pack, ic, sums)
         changes["i" .. axis.name] = wraps and coordinate % axis.input or coordinate
         carried = wraps and coordinate // axis.input or index.of(0)
     end
-    local view = result.destination:at(kernel, { ic = ic }):shifted(row.index)
+    local naming, view = "", result.destination:at(kernel, { ic = ic })
+    if gather then
+        naming, view = gather(row.width)
+    end
     local value = text.operand(is_working:choose(sums, row:splat("0", sum_type)))
-    return { opening, result:store(row, changes, value, sum_type, view), kernel:close() }
+    return { opening, naming, result:store(row, changes, value, sum_type, view:shifted(row.index)), kernel:close() }
 end
 
 return Phases

@@ -88,11 +88,12 @@ function Result:has_attributes()
     return next(self.attributes) ~= nil or #self.conv.program.problem.post_ops > 0
 end
 
----Whether sums are only converted, and go to a tensor with channels last and no gaps.
+---Whether sums are only converted, and go to a tensor of this layout.
+---@param tag string
 ---@return boolean
-function Result:is_plain()
+function Result:is_plain(tag)
     local tensor = self.destination.tensor
-    return not self:has_attributes() and tensor.tag == resolve_tag("axb", #tensor.dims)
+    return not self:has_attributes() and tensor.tag == resolve_tag(tag, #tensor.dims)
 end
 
 ---Declares `sum`, from the taps that reach the element which the kernel's variables name, one product at a time.

@@ -7,12 +7,16 @@ local text = require "lib.text"
 local tiled = require "lib.conv.tiled"
 local types = require "lib.types"
 
+local LEAST_SAMPLED_BYTES = 4
+
 ---@class Factors
 ---@field src Operand
 ---@field diff_dst Operand
 ---@field src_piece integer
 ---@field diff_dst_piece integer
----@field is_planar? boolean the pieces are of pixels, rather than of channels
+---@field is_planar? boolean the pieces of src are of pixels, rather than of channels
+---@field has_planar_dst? boolean so are those of diff_dst
+---@field sampling? integer a piece of src is every so many of a longer one
 
 ---@param axis Axis
 ---@return boolean whether each output pixel meets the input pixel at its own place, and no other
@@ -31,33 +35,59 @@ local function is_pointwise(conv)
     return true
 end
 
+---@param src Operand
+---@param input DataType
+---@return integer? pixels that can be picked from twice as many, fetched together
+local function sampled_piece(src, input)
+    local w, is_single = src.conv.w, src.conv:volume("k").value == 1
+    local is_halved = is_single and w.stride.value == 2 and w.pad.value == 0 and w.input.value == 2 * w.output.value
+    local whole = is_halved and Gemm.samples(src.conv.program, input) and tiled.pixel_piece(src, input, function(axis)
+        return axis == w
+    end)
+    return whole and whole * input.size >= 2 * LEAST_SAMPLED_BYTES and whole // 2 or nil
+end
+
 ---Both tensors as they are, if their channels are planes and pieces of pixels can be fetched from those.
+---@param given Operand src with all its pixels
 ---@param src Operand
 ---@param diff_dst Operand
 ---@param input DataType
 ---@return Factors?
-local function planar_factors(src, diff_dst, input)
+local function planar_factors(given, src, diff_dst, input)
     local conv = src.conv
     local src_piece, diff_dst_piece = tiled.pixel_piece(src, input, maps_pixels), tiled.pixel_piece(diff_dst, input)
     local has_one_tap = conv:volume("k").value == 1
     local is_sampled = src:is_planar() and is_pointwise(conv)
     if not (diff_dst_piece and (src_piece or is_sampled) and tiled.reads_in_place(conv.program, has_one_tap)) then
         return nil
-    elseif not src_piece then
-        src, src_piece = src:repacked("nc*", input), diff_dst_piece
     end
-    return { src = src, diff_dst = diff_dst, src_piece = src_piece, diff_dst_piece = diff_dst_piece, is_planar = true }
+    local factors = { src = src, diff_dst = diff_dst, src_piece = src_piece, diff_dst_piece = diff_dst_piece }
+    factors.is_planar, factors.has_planar_dst = true, true
+    local sampled = not src_piece and sampled_piece(given, input)
+    if sampled then
+        factors.src, factors.src_piece, factors.sampling = given, sampled, 2
+    elseif not src_piece then
+        factors.src, factors.src_piece = src:repacked("nc*", input), diff_dst_piece
+    end
+    return factors
 end
 
 ---@param conv Conv
 ---@param input DataType
+---@param takes_planes boolean
 ---@return Factors
-local function bind_factors(conv, input)
-    local src, diff_dst = tiled.bind(conv, "src", "i", input), tiled.bind(conv, "diff_dst", "o", input)
-    src = src:is_planar() and src:without_skipped_pixels() or src
-    local factors = planar_factors(src, diff_dst, input) or {}
-    if not factors.is_planar then
-        factors.src, factors.src_piece = tiled.with_channels_inside(src, input)
+local function bind_factors(conv, input, takes_planes)
+    local given, diff_dst = tiled.bind(conv, "src", "i", input), tiled.bind(conv, "diff_dst", "o", input)
+    local src = given:is_planar() and given:without_skipped_pixels() or given
+    local factors = takes_planes and planar_factors(given, src, diff_dst, input) or {}
+    if factors.is_planar then
+        return factors
+    end
+    factors.src, factors.src_piece = tiled.with_channels_inside(src, input)
+    local piece = takes_planes and input.size == 2 and tiled.pixel_piece(diff_dst, input)
+    if piece and tiled.reads_in_place(conv.program, true) then
+        factors.diff_dst, factors.diff_dst_piece, factors.has_planar_dst = diff_dst, piece, true
+    else
         factors.diff_dst, factors.diff_dst_piece = tiled.with_channels_inside(diff_dst, input)
     end
     return factors
@@ -97,10 +127,11 @@ function Product.input_type(program)
 end
 
 ---@param program Program
+---@param takes_planes boolean whether pieces may be of pixels
 ---@return Product
-function Product.new(program)
+function Product.new(program, takes_planes)
     local conv, input = Conv.new(program):bundled(Gemm.smallest_side(program)), Product.input_type(program)
-    local self = setmetatable(bind_factors(conv, input), Product) --[[@as Product]]
+    local self = setmetatable(bind_factors(conv, input, takes_planes), Product) --[[@as Product]]
     self.conv, self.input, self.is_pointwise = conv, input, is_pointwise(self.src.conv)
     self.channel_run = math.max(self.is_planar and 1 or self.src_piece, tiled.STORED_RUN)
     self.padded_ic = index.round_up(conv.IC, self.channel_run)
@@ -121,6 +152,8 @@ function Product:plan(own)
             a_type = self.input,
             b_type = self.input,
             is_k_major = self.is_planar or false,
+            has_crossed_a = self.has_planar_dst ~= self.is_planar,
+            b_sampling = self.sampling,
             a_piece = self.diff_dst_piece,
             b_piece = self.src_piece * self.folded,
             stored_columns = tiled.STORED_RUN,

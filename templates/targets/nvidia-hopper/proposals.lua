@@ -7,6 +7,8 @@ local types = require "lib.types"
 
 local proposals = {}
 
+local BESIDE_L1 = 132 * 1024 -- of local memory. Pieces of runs pass through L1, which has what that leaves
+
 -- Rows, columns, threads and stages
 local LONG_SUMS = {
     { 64, 16, 128, 5 },
@@ -47,6 +49,7 @@ local TF32 = {
 }
 -- Rows and threads, and the columns for each tap
 local SLIDING, TAP_COLUMNS = { { 64, 128 }, { 64, 256 }, { 128, 256 }, { 256, 256 } }, { 16, 32, 48, 64 }
+local SAMPLES = { { 64, 64, 128, 128 }, { 128, 64, 256, 128 }, { 256, 128, 256, 64 } }
 local PLANES = {
     { 64, 16, 128, 64 },
     { 64, 32, 128, 64 },
@@ -59,11 +62,12 @@ local PLANES = {
 }
 
 ---@param gemm Gemm
----@return "planes"|"squares"? conversion that the operands need
+---@return "planes"|"squares"|"samples"? conversion that the operands need
 function proposals.conversion_of(gemm)
     if gemm.a_type == types.f32 then
         return staging.is_precise(gemm) and "planes" or not gemm.is_k_major and "squares" or nil
     end
+    return gemm.b_sampling and "samples"
 end
 
 ---@param gemm Gemm
@@ -72,8 +76,10 @@ function proposals.rates(gemm)
     local conversion = proposals.conversion_of(gemm)
     if conversion == "planes" then
         return { products = 0.3, staging = 0.6, latency = 0.5, storing = 2, start = 2, parts = 0.25 }
-    elseif conversion then
+    elseif conversion == "samples" then
         return { products = 0.04, staging = 0.55, latency = 0.05, storing = 0.8, start = 3, parts = 0.6, alone = 1.5 }
+    elseif conversion then
+        return { products = 0.053, staging = 0.53, latency = 0.16, storing = 0.6, start = 3, parts = 0.1, alone = 1.3 }
     end
     return { products = 0.055, staging = 0.22, latency = 0.17, storing = 2.5, start = 1, parts = 0.15 }
 end
@@ -81,11 +87,15 @@ end
 ---@param gemm Gemm
 ---@return TileWish[]
 local function list_sliding(gemm)
-    local wishes = {}
+    local wishes, slide, size = {}, assert(gemm.slide), gemm.a_type.size
+    local most_stages = size == 4 and 3 or 5 -- tf32's B passes through L1, which has what the stages leave
     for _, row in ipairs(SLIDING) do
         for _, columns in ipairs(TAP_COLUMNS) do
-            for stages = 5, 3, -1 do
-                table.insert(wishes, { m = row[1], n = columns * gemm.n_strands, threads = row[2], stages = stages })
+            for _, places in ipairs(slide.places) do
+                local wish = { m = row[1], n = columns * slide.taps, k = places * slide.depth, threads = row[2] }
+                local stage = (wish.m * wish.k + gemm:count_fetched_b(wish)) * size
+                wish.stages = numbers.clamp(gemm.program.settings.local_bytes // stage, 2, most_stages)
+                table.insert(wishes, wish)
             end
         end
     end
@@ -99,8 +109,8 @@ function proposals.list(gemm)
     if gemm.slide then
         return list_sliding(gemm)
     elseif conversion then
-        return text.map(conversion == "planes" and PLANES or TF32, function(row)
-            local stages = row[1] * row[2] > 128 * 192 and 2 or 3
+        return text.map(({ planes = PLANES, squares = TF32, samples = SAMPLES })[conversion], function(row)
+            local stages = conversion == "squares" and row[1] * row[2] > 128 * 192 and 2 or 3
             return { m = row[1], n = row[2], threads = row[3], k = row[4], stages = stages }
         end)
     end
@@ -108,14 +118,23 @@ function proposals.list(gemm)
     if window then
         return { text.with(window, { stages = 3 }) }
     end
-    local wishes = {}
+    local wishes, room = {}, gemm.program.settings.local_bytes
+    if (gemm.b_piece or gemm.run) < gemm.run then
+        room = math.min(room, BESIDE_L1)
+    end
     for _, row in ipairs(gemm.can_split and LONG_SUMS or SHORT_SUMS) do
-        local fitting = gemm.program.settings.local_bytes // ((row[1] + row[2]) * staging.STEP_BYTES)
+        local fitting = room // ((row[1] + row[2]) * staging.STEP_BYTES)
         local wish = { m = row[1], n = row[2], threads = row[3], stages = numbers.clamp(fitting, 2, row[4]) }
         -- A lane has two rows for each 64 of its group's, and those are what it stores together in a plane.
         local lane_rows = 4 * wish.m // wish.threads
         if wish.m > 64 and (staging.is_precise(gemm) or gemm.stored_rows == 2) then
             wish.threads = 256
+        end
+        if gemm.gathering and wish.n <= 128 then -- another work-group has to cover the longer epilogue
+            wish.stages = 2
+        end
+        if gemm.has_crossed_a and gemm.is_k_major and gemm.a_piece == 4 and gemm.run == 16 and wish.threads == 128 then
+            wish.k, wish.stages = 64, 3 -- bytes come four at a time, and shorter steps spread the copies better
         end
         local has_registers = wish.n <= 128 or not staging.is_precise(gemm)
         local suits = has_registers and sizing.suits_sum(gemm, wish) and (gemm.stored_rows ~= 4 or lane_rows == 4)

@@ -40,7 +40,9 @@ $         rows[i // 8 + 1] = (rows[i // 8 + 1] or "") .. format:format(i) .. sep
 $     end
 $     return rows
 $ end
-// Starts a 64 x ${k} by ${k} x ${n} product, with k ${is_k_major and "along" or "down"} the rows of ${has_fragments and "B's tile" or "both tiles"}.
+$ local function transposing(operand) return operand.is_k_major and ", 0" or ", 1" end
+$ local tiles = (has_fragments or a.is_k_major ~= b.is_k_major) and "B's tile" or "both tiles"
+// Starts a 64 x ${k} by ${k} x ${n} product, with k ${b.is_k_major and "along" or "down"} the rows of ${tiles}.
 static inline void ${name}(${is_float and "float" or "int"} *c, ${has_fragments and "uint4 a" or "const local void *a, uint a_run"}, const local void *b, uint b_run, bool adds) {
     // A descriptor has the swizzle, the strides and the address, all in 16-byte runs. The swizzle goes by the address.
     $ if not has_fragments then
@@ -53,7 +55,7 @@ static inline void ${name}(${is_float and "float" or "int"} *c, ${has_fragments 
         "${row}"
         $ end
         $ local from_a = has_fragments and ("{%%%d, %%%d, %%%d, %%%d}"):format(count + 2, count + 3, count + 4, count + 5) or "%" .. count + 2
-        $ local transposes = a.type.size == 2 and (is_k_major and ", 0" or ", 1"):rep(has_fragments and 1 or 2) or ""
+        $ local transposes = a.type.size == 2 and (has_fragments and "" or transposing(a)) .. transposing(b) or ""
         "}, ${from_a}, %${count}, adds${is_float and ", 1, 1" or ""}${transposes}; }"
         $ for i, row in ipairs(rows_of_eight(is_float and '"+f"(c[%d])' or '"+r"(c[%d])')) do
         ${i == 1 and ": " or ""}${row}

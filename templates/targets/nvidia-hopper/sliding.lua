@@ -1,6 +1,7 @@
 -- A B that slides. Each place is a layer of its own in local memory, one product deep. The taps of a place are then
 -- the layers from its own on, and wgmma reads those as one wide tile.
 local numbers = require "lib.numbers"
+local squares = require "targets.nvidia-hopper.squares"
 local staging = require "targets.nvidia.staging"
 local text = require "lib.text"
 local types = require "lib.types"
@@ -9,7 +10,7 @@ local types = require "lib.types"
 local sliding = { type = types.f32 }
 
 local LEAST_COLUMNS, MOST_COLUMNS = 16, 256
-local SIDE = 4 -- of a square of tf32, which a thread turns over in registers
+local SIDE = squares.SIDE
 
 ---@param product Arithmetic
 ---@return integer? depth none where the sums need registers for each step too
@@ -22,7 +23,7 @@ end
 ---@return boolean fits
 function sliding.plan(gemm, tile)
     if tile.conversion then
-        tile.conversion, tile.deposits_b, tile.stack, tile.column_run = sliding, true, SIDE, SIDE
+        tile.conversion, tile.deposits_b, tile.stack, tile.deals = sliding, true, SIDE, true
     end
     local columns = tile.n // gemm.n_strands
     return columns % LEAST_COLUMNS == 0 and tile.warp_n <= MOST_COLUMNS and tile.warp_n % columns == 0
@@ -38,11 +39,12 @@ function sliding.stored(gemm, operand)
 end
 
 ---@param gemm Gemm
----@return string address to which the kernel's `row` and `run` of B are copied
-function sliding.address(gemm)
+---@param view View
+---@return string statements that copy to the kernel's `row` and `run` of B
+function sliding.copy(gemm, view)
     local names, depth = gemm.kernel.names, gemm.slide.depth
     local place = { step = names.fetched, layer = names.row // depth, row = names.row % depth, run = names.run }
-    return staging.address(gemm, sliding.stored(gemm, gemm.b), place)
+    return staging.copy(gemm, sliding.stored(gemm, gemm.b), view, place)
 end
 
 ---A place has two squares, of its even and of its odd rows, as a lane's fragments of A have.
@@ -53,28 +55,9 @@ function sliding.row_of_square(square, pass)
     return square // 2 * (2 * SIDE) + pass % SIDE * 2 + square % 2
 end
 
--- A square's columns go in pairs, eight rows apart, which makes them one lane's sums. Every other four threads take a
--- pair's second column first, and so write to other banks.
 function sliding.deposit(gemm, operand, runs, pass)
-    local kernel = gemm.kernel
-    local names = kernel.names
-    local naming, swaps = kernel:let("swaps", names.thread // SIDE % 2)
-    local function column(place)
-        local values = text.times(SIDE, function(i)
-            return ("square[%s]"):format(place + SIDE * i)
-        end)
-        return ("(float4)(%s)"):format(text.join(values, ", "))
-    end
-    local row = names.run // 4 * 16 + pass % 4 // 2 * 8 + names.run % 4 * 2 + (pass + swaps) % 2
-    local place = { step = names.arrived, layer = names.row // 2, row = row, run = names.row % 2 }
-    local to = staging.address(gemm, sliding.stored(gemm, operand), place)
-    return text.join {
-        naming,
-        ("const float *square = (const float *)&%s[%s];"):format(runs, pass // 4 * 4),
-        ("const float4 own = %s;"):format(column(pass % 4)),
-        ("const float4 other = %s;"):format(column(pass % 4 // 2 * 2 + (pass + 1) % 2)),
-        ("*%s = %s(as_uint4(%s ? other : own));"):format(text.operand(to), staging.to_tf32(gemm), swaps),
-    }
+    local square = gemm.kernel.names.row
+    return squares.deal(gemm, sliding.stored(gemm, operand), { layer = square // 2, run = square % 2 }, runs, pass)
 end
 
 return sliding

@@ -1,12 +1,12 @@
 -- B in tf32 that is not consecutive along k, which wgmma cannot transpose. A thread's runs from four passes make a
--- square, which it turns over in registers. The square's rows go eight apart, so that neighbouring threads write to
--- different banks.
+-- square, which it turns over in registers. The square's columns are dealt in pairs, eight rows apart, which makes them
+-- one lane's sums. In every other 16 columns each pair is swapped, so that neighbouring threads write to other banks.
 local staging = require "targets.nvidia.staging"
 local text = require "lib.text"
 local types = require "lib.types"
 
 ---@class Squares: Conversion
-local squares = { type = types.f32 }
+local squares = { type = types.f32, SIDE = 4 }
 
 -- With this many, four passes cover the depth of a tile.
 function squares.panel(k, threads)
@@ -26,19 +26,33 @@ function squares.stored(_, operand)
     return text.with(operand, { rows = operand.extent, runs = runs, panel = math.min(runs, 8), is_k_major = true })
 end
 
-function squares.deposit(gemm, operand, runs, pass)
-    local names = gemm.kernel.names
+---Stores the column of a square that goes with a pass.
+---@param gemm Gemm
+---@param stored StagedOperand
+---@param place Place along k, without its row
+---@param runs string
+---@param pass Expr
+---@return string
+function squares.deal(gemm, stored, place, runs, pass)
+    local run = gemm.kernel.names.run
     local column = text.times(4, function(i)
         return ("square[%s]"):format(pass % 4 + 4 * i)
     end)
-    local row = names.run // 8 * 32 + pass % 4 * 8 + names.run % 8
-    local place = { step = names.arrived, row = row, run = names.thread // operand.panel }
-    local to = staging.address(gemm, squares.stored(gemm, operand), place)
+    local own, further = gemm.kernel:split_constant(run // 4)
+    local naming, first = gemm.kernel:let("dealt", own * 16 + run % 4 * 2 + (pass + own + further) % 2)
+    local row = first + further * 16 + pass % 4 // 2 * 8
+    local to = staging.address(gemm, stored, text.with(place, { step = gemm.kernel.names.arrived, row = row }))
     local rounded = ("%s(as_uint4((float4)(%s)))"):format(staging.to_tf32(gemm), text.join(column, ", "))
     return text.join {
+        naming,
         ("const float *square = (const float *)&%s[%s];"):format(runs, pass // 4 * 4),
         ("*%s = %s;"):format(text.operand(to), rounded),
     }
+end
+
+function squares.deposit(gemm, operand, runs, pass)
+    local place = { run = gemm.kernel.names.thread // operand.panel }
+    return squares.deal(gemm, squares.stored(gemm, operand), place, runs, pass)
 end
 
 return squares

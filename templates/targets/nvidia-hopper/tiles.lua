@@ -6,6 +6,7 @@ local numbers = require "lib.numbers"
 local nvidia_ptx = require "targets.nvidia.ptx"
 local planes = require "targets.nvidia-hopper.planes"
 local proposals = require "targets.nvidia-hopper.proposals"
+local samples = require "targets.nvidia-hopper.samples"
 local sizing = require "targets.nvidia.sizing"
 local sliding = require "targets.nvidia-hopper.sliding"
 local squares = require "targets.nvidia-hopper.squares"
@@ -18,12 +19,14 @@ local engine = text.with(staging, {
     rates = proposals.rates,
     propose_tiles = proposals.list,
     each_result = fragments.each_result,
+    sampled_size = samples.type.size,
     slide_depth = sliding.depth,
 })
 
 local GROUP_THREADS, GROUP_ROWS = 128, 64
-local MOST_SUMS = 192 -- accumulator registers of a thread
-local CONVERSIONS = { planes = planes, squares = squares }
+local MOST_SUMS, MOST_SUMS_BESIDE_SQUARES = 192, 160 -- accumulator registers of a thread
+local REGISTERS_OF_THREE_GROUPS = 168
+local CONVERSIONS = { planes = planes, samples = samples, squares = squares }
 
 ---How operands that wgmma cannot take as they are reach local memory.
 ---@class Conversion
@@ -55,16 +58,14 @@ function engine.plan_tile(gemm, wish)
     local groups, sums = threads // GROUP_THREADS, m * n // threads * (is_precise and 2 or 1)
     local groups_m = numbers.gcd(groups, m // GROUP_ROWS)
     local divides = groups > 0 and m % GROUP_ROWS == 0 and (groups == groups_m or n % (groups * 64) == 0)
-    if not divides or sums > MOST_SUMS then
+    if not divides or sums > (conversion == squares and MOST_SUMS_BESIDE_SQUARES or MOST_SUMS) then
         return nil, "the threads cannot share this tile"
     end
-    local k = gemm.slide and gemm.slide.places * gemm.slide.depth
-        or wish.k
-        or sizing.choose_depth(gemm, staging.STEP_BYTES // size, size)
+    local k = wish.k or sizing.choose_depth(gemm, staging.STEP_BYTES // size, size)
     local tile = text.with(wish, { k = k, threads = threads, is_precise = is_precise }) --[[@as GroupTile]]
     tile.conversion = conversion
-    tile.turns_a = conversion == squares or gemm.has_planar_a
-    tile.lags = tile.stages > 3 and not is_precise and not tile.turns_a
+    tile.turns_a = conversion == squares or gemm.has_crossed_a and gemm.is_k_major
+    tile.lags = tile.stages > 3 and not is_precise and not tile.turns_a and not conversion
     tile.ahead, tile.panel = tile.stages - (tile.lags and 2 or 1), conversion and conversion.panel(k, threads)
     tile.warp_m, tile.warp_n, tile.block_spacing = m // groups_m // 4, n * groups_m // groups, GROUP_ROWS
     tile.row_run = fragments.choose_row_run(gemm, tile)
@@ -74,15 +75,21 @@ function engine.plan_tile(gemm, wish)
         end
     elseif conversion == planes then
         tile.planes, tile.deposits, tile.stages, tile.ahead = planes.planes, true, 2, 2
+    elseif conversion == samples then
+        tile.deposits_b = true
     elseif conversion then
         tile.deposits_b, tile.deals = true, true
         if k < 16 or n % 32 ~= 0 or n // 4 % tile.panel ~= 0 then
             return nil, "the threads cannot share this tile's squares"
         end
     end
+    if gemm.stored_rows and gemm.result_size == 1 and sums == 128 and threads == GROUP_THREADS then
+        tile.most_registers = REGISTERS_OF_THREE_GROUPS -- bytes in planes take a few more, and lose a third work-group
+    end
     local weaves = gemm.slide or tile.deposits_b or not conversion and gemm.k.value > tile.ahead * k
     tile.slices = weaves and k * size // staging.SLICE_BYTES or nil
-    return sizing.complete(gemm, tile, size, sums + 40 + (conversion and (m * k + gemm:count_fetched_b(tile)) // threads or 0))
+    local passing = conversion and (m * k + gemm:count_fetched_b(tile)) // threads or 0
+    return sizing.complete(gemm, tile, size, sums + 40 + passing)
 end
 
 ---@param gemm Gemm
@@ -139,7 +146,7 @@ function engine.commit(gemm)
 end
 
 function engine.copy(gemm, operand, view)
-    return staging.copy(gemm, operand, view, gemm.slide and operand.name == "b" and sliding.address(gemm) or nil)
+    return gemm.slide and operand.name == "b" and sliding.copy(gemm, view) or staging.copy(gemm, operand, view)
 end
 
 function engine.deposit(gemm, operand, runs, pass)
@@ -156,11 +163,11 @@ function engine.row_to_fetch(gemm, operand, row)
     if operand.stack > 1 then
         return sliding.row_of_square(row, gemm.kernel.names.pass)
     end
-    local follows_squares = operand.name == "a" and gemm.tile.deposits_b
-    if follows_squares and gemm.slide then
-        return row
+    local follows_squares = operand.name == "a" and gemm.a_type.size == 4 and gemm.tile.deposits_b
+    if follows_squares then
+        return gemm.slide and row or squares.row_of_a(operand, row)
     end
-    return follows_squares and squares.row_of_a(operand, row) or fragments.row_to_fetch(gemm, operand, row)
+    return fragments.row_to_fetch(gemm, operand, row)
 end
 
 ---How wgmma is to read an operand: its swizzle, the distance between groups of eight rows, and between panels.
@@ -213,7 +220,7 @@ local function multiply_slice(gemm, position, a_plane, b_plane, continues)
         slice_length = slice,
         operand_at = operand_at,
         turn_a = fragments.turn_a,
-        to_tf32 = tile.deposits_b and staging.to_tf32(gemm) or false,
+        to_tf32 = tile.turns_a and tile.deposits_b and staging.to_tf32(gemm) or false,
         begin_products = begin_products(gemm),
         first = position * slice,
         planes = { a = a_plane or 0, b = b_plane or 0 },
@@ -226,7 +233,6 @@ local function multiply_slice(gemm, position, a_plane, b_plane, continues)
             has_fragments = tile.turns_a or false,
             n = tile.warp_n,
             k = slice,
-            is_k_major = b.is_k_major or false,
             descriptor_bits = descriptor_bits,
         }),
     })

@@ -1,8 +1,17 @@
 $ local a, b = name:match "mma_(%w+)_(%w+)$"
 $ if name:find "^ptx_copy_async" then
 $ local T = wrapper:match "local (%w+) %*to"
-static inline void ${name}(local ${T} *to, const global void *from, bool exists) {
-    *to = exists ? *(const global ${T} *)from : (${T})0;
+static inline void ${name}(local ${T} *to, int beyond, const global void *from, bool exists) {
+    to[beyond * 16 / (int)sizeof *to] = exists ? *(const global ${T} *)from : (${T})0;
+}
+$ elseif name:find "^ptx_read_once" then
+$ local T = wrapper:match "inline (%w+)"
+static inline ${T} ${name}(const global void *from, bool exists) {
+    return exists ? *(const global ${T} *)from : (${T})0;
+}
+$ elseif name == "ptx_swap_lanes" then
+static inline float ${name}(float value) {
+    return intel_sub_group_shuffle(value, get_sub_group_local_id() ^ 1);
 }
 $ elseif name:find "^ptx_dot" then
 $ local left, right = name:match "_(%w+)_(%w+)$"
@@ -12,7 +21,7 @@ static inline uint ${name}(uint a, uint b, uint picks) {
     return as_uint(shuffle2(as_uchar4(a), as_uchar4(b), convert_uchar4((uint4)picks >> (uint4)(0, 4, 8, 12) & 7)));
 }
 $ elseif wrapper:find "%(void%)" then
-$ -- Copies and products finish at once here, so there is nothing to commit or to wait for.
+$ -- Copies and products finish at once here, so there is nothing to commit or to wait for, and no policy is read.
 static inline void ${name}(void) {}
 $ elseif name == "ptx_prefetch" then
 static inline void ${name}(const global void *line, bool exists) {}
@@ -56,11 +65,14 @@ static inline ${sum} ${name}_dot(uint x, uint y) {
 }
 $ if name:find "wgmma" then
 $ local a_bits, b_bits = wrapper:match "a_descriptor = (0x%x+)", wrapper:match "b_descriptor = (0x%x+)"
-$ local is_transposed = wrapper:find "1, 1, 1, 1"
+$ local turns_a, turns_b = wrapper:match "adds, 1, 1, (%d), (%d)"
 // One word of k from a row of a swizzled tile, as the descriptor lays it out.
-static inline uint ${name}_word(const local uint4 *tiles, uint first, ulong descriptor, uint row, uint word) {
+static inline uint ${name}_word(const local uint4 *tiles, uint first, ulong descriptor, bool turns, uint row, uint word) {
     const uint panel = 16 >> (descriptor >> 62), eight_rows = descriptor >> 32 & 0x3fff;
-    $ if is_transposed then
+    if (!turns) {
+        const uint run = first + row / 8 * eight_rows + row % 8 * panel + word / 4;
+        return ((const local uint *)(tiles + (run ^ run / 8 % panel)))[word % 4];
+    }
     ushort pair[2];
     for (uint k = 2 * word; k < 2 * word + 2; k++) {
         const uint corner = row / 8 / panel * (descriptor >> 16 & 0x3fff) + k / 8 * eight_rows;
@@ -68,10 +80,6 @@ static inline uint ${name}_word(const local uint4 *tiles, uint first, ulong desc
         pair[k % 2] = ((const local ushort *)(tiles + (run ^ run / 8 % panel)))[row % 8];
     }
     return pair[0] | (uint)pair[1] << 16;
-    $ else
-    const uint run = first + row / 8 * eight_rows + row % 8 * panel + word / 4;
-    return ((const local uint *)(tiles + (run ^ run / 8 % panel)))[word % 4];
-    $ end
 }
 __attribute__((noinline))
 static void ${name}(${sum} *c, ${a_bits and "const local void *a, uint a_run" or "uint4 a"}, const local void *b, uint b_run, bool adds) {
@@ -80,7 +88,7 @@ static void ${name}(${sum} *c, ${a_bits and "const local void *a, uint a_run" or
     for (uint word = 0; word < 8; word++) {
         $ if a_bits then
         for (uint row = 0; row < 2; row++)
-            a_words[row][word] = ${name}_word(a, a_run, ${a_bits}UL, warp * 16 + row * 8 + lane / 4, word);
+            a_words[row][word] = ${name}_word(a, a_run, ${a_bits}UL, ${turns_a or 0}, warp * 16 + row * 8 + lane / 4, word);
         $ else
         const uint2 rows = intel_sub_group_shuffle(word < 4 ? a.lo : a.hi, lane / 4 * 4 + word % 4);
         a_words[0][word] = rows.x;
@@ -91,7 +99,7 @@ static void ${name}(${sum} *c, ${a_bits and "const local void *a, uint a_run" or
         const uint n = i / 4 * 8 + lane % 4 * 2 + i % 2;
         ${sum} sum = 0;
         for (uint word = 0; word < 8; word++)
-            sum += ${name}_dot(a_words[i / 2 % 2][word], ${name}_word(b, b_run, ${b_bits}UL, n, word));
+            sum += ${name}_dot(a_words[i / 2 % 2][word], ${name}_word(b, b_run, ${b_bits}UL, ${turns_b or 0}, n, word));
         c[i] = adds ? c[i] + sum : sum;
     }
 }

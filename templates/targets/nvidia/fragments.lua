@@ -34,12 +34,21 @@ local function row_of(tile, i, quad)
     return (i // tile.row_run * 8 + quad) * tile.row_run + i % tile.row_run
 end
 
+---Where the order of B's columns is not free, a lane has only two neighbours. It trades with the next lane for four,
+---since writes to parts of sectors are slow.
+---@param gemm Gemm
+---@return boolean
+local function trades(gemm)
+    local tile = gemm.tile --[[@as WarpTile]]
+    return not (gemm.is_k_major or tile.interleaves or tile.deals)
+end
+
 ---@param gemm Gemm
 ---@return integer columns of a lane's sums that are neighbours
 local function column_run(gemm)
     local tile = gemm.tile --[[@as WarpTile]]
     if not gemm.is_k_major then
-        return tile.column_run or (tile.interleaves or tile.deals) and 4 or 2
+        return 4
     end
     local widest = staging.RUN_BYTES // types.named(gemm.result_type).size
     local wanted = gemm.stored_rows and 2 or gemm.stored_columns or widest
@@ -87,6 +96,8 @@ function fragments.each_result(gemm, store, each)
     local width = gemm.stored_rows and math.min(tile.row_run, gemm.stored_rows) or column_run(gemm)
     local pack = Pack.new(gemm.kernel, width)
     local env = { store = store, each = each, pack = pack, row_of = row_of, column_run = column_run(gemm) }
+    env.trade = trades(gemm)
+        and gemm.program:helper("trade_pairs", "targets/nvidia/trade.cl", { swap = ptx(gemm.program, "swap_lanes") })
     return gemm:render("targets/nvidia/results.cl", env)
 end
 

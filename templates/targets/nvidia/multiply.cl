@@ -18,10 +18,10 @@ ${unrolled("slice", tile.k // (2 * gemm.run))}
         $ if not tile.interleaves then
         $ -- The four matrices go down then across for A, across then down for B; transposing swaps the two.
         $ local down, across = lane % 16, lane // 16
-        $ if is_a ~= gemm.is_k_major then down, across = lane // 16 * 8 + lane % 8, lane // 8 % 2 end
-        ${let("row", (gemm.is_k_major and first + (is_a and shift or 0) or slice * 16) + down)}
-        ${let("run", (not gemm.is_k_major and first // 8 or is_a and first_column // gemm.run or slice * 2) + across)}
-        $ block = ("%s(%s)"):format(load_matrices, at(operand, row, run))
+        $ if is_a ~= operand.is_k_major then down, across = lane // 16 * 8 + lane % 8, lane // 8 % 2 end
+        ${let("row", (operand.is_k_major and first + (is_a and shift or 0) or slice * 16) + down)}
+        ${let("run", (not operand.is_k_major and first // 8 or is_a and first_column // gemm.run or slice * 2) + across)}
+        $ block = ("%s(%s)"):format(load_matrices(operand), at(operand, row, run))
         $ else
         ${let("row", slice * 8 + lane % 4 * 2)}
         ${let("run", first // 4 + lane // 8)}

@@ -1,8 +1,10 @@
 $ if wrapper == "copy_async" then
 // Starts copying ${bytes} bytes to local memory, or zeros where the source does not exist${is_cached and ", by way of L1" or ""}.
-static inline void ${name}(local ${T} *to, const global void *from, bool exists) {
-    __asm__ volatile("cp.async.${is_cached and "ca" or "cg"}.shared.global [%0], [%1], ${bytes}, %2;"
-        :: "r"((uint)(size_t)to), "l"(from), "r"(exists ? ${bytes} : 0) : "memory");
+// They go `beyond` runs of 16 bytes past `to`. Added out here, each such constant would take a register.
+static inline void ${name}(local ${T} *to, int beyond, const global void *from, bool exists) {
+    __asm__ volatile("{ .reg .b32 to; add.s32 to, %0, %1;"
+        "cp.async.${is_cached and "ca" or "cg"}.shared.global [to], [%2], ${bytes}, %3; }"
+        :: "r"((uint)(size_t)to), "r"(beyond * 16), "l"(from), "r"(exists ? ${bytes} : 0) : "memory");
 }
 $ elseif wrapper == "prefetch" then
 static inline void ${name}(const global void *line, bool exists) {
@@ -32,6 +34,28 @@ static inline void ${name}(${is_float and "float" or "int"} *c, uint4 a, uint2 b
         "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
         : "+${r}"(c[0]), "+${r}"(c[1]), "+${r}"(c[2]), "+${r}"(c[3])
         : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
+}
+$ elseif wrapper == "swap_lanes" then
+// Each even lane and the next get each other's value.
+static inline float ${name}(float value) {
+    __asm__ volatile("shfl.sync.bfly.b32 %0, %0, 1, 31, -1;" : "+f"(value));
+    return value;
+}
+$ elseif wrapper == "evict_first" then
+// The policy under which a line is the first that L2 gives up.
+static inline ulong ${name}(void) {
+    ulong policy;
+    __asm__("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
+    return policy;
+}
+$ elseif wrapper == "read_once" then
+$ local function each_word(format) return text.join(text.times(words, function(i) return format:format(i) end), ", ") end
+static inline ${T} ${name}(const global void *from, bool exists) {
+    uint word[${words}] = {0};
+    __asm__("{ .reg .pred exists; setp.ne.b32 exists, %${words + 1}, 0;"
+        "@exists ld.global.nc.L2::cache_hint${words > 1 and ".v" .. words or ""}.b32 {${each_word "%%%d"}}, [%${words}], %${words + 2}; }"
+        : ${each_word '"+r"(word[%d])'} : "l"(from), "r"((int)exists), "l"(${policy}()));
+    return (${T})(${each_word "word[%d]"});
 }
 $ elseif wrapper == "multiply_toward_zero" then
 static inline float ${name}(float a, float b) {

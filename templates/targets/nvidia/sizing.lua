@@ -8,14 +8,19 @@ local sizing = {}
 -- Of an H100's compute unit. They only steer the choice of tiles and splits.
 local UNIT_REGISTERS, UNIT_BYTES = 65536, 224 * 1024
 local BRIEF_TERMS = 128
+local MOST_GATHERED_BYTES = 72 * 1024 -- with more, a work-group has its compute unit to itself
 
 ---Where sums are brief, work-groups mostly wait for memory. Small tiles then do best: more run at once.
 ---@param gemm Gemm
 ---@param wish TileWish
 ---@return boolean
 function sizing.suits_sum(gemm, wish)
+    if gemm.gathering and gemm.gathering.bytes(gemm:count_used_rows(wish), wish.n) > MOST_GATHERED_BYTES then
+        return false
+    end
     local size = gemm.a_type.size
-    local is_brief = not gemm.can_split and gemm.k.value <= BRIEF_TERMS
+    local turns_bytes = gemm.has_crossed_a and gemm.result_size == 1 -- again for each tile along n
+    local is_brief = not (gemm.can_split or turns_bytes) and gemm.k.value <= BRIEF_TERMS
     return not is_brief or wish.m * wish.n * math.min(size, 2) <= 128 * 64
 end
 
@@ -63,12 +68,11 @@ function sizing.choose_depth(gemm, most, element_bytes)
     return numbers.clamp(numbers.power_above(gemm.k.value), staging.SLICE_BYTES // element_bytes, most)
 end
 
----@param gemm Gemm
----@param extent integer
+---@param bytes integer in a row of a tile, if that is along m or n
 ---@param is_k_major boolean?
 ---@return boolean
-local function fills_panels(gemm, extent, is_k_major)
-    local runs = extent // gemm.run
+local function fills_panels(bytes, is_k_major)
+    local runs = bytes // staging.RUN_BYTES
     return is_k_major or runs % 8 == 0 or runs == numbers.power_below(runs) and runs > 1
 end
 
@@ -80,16 +84,22 @@ end
 ---@return WarpTile?
 ---@return string? refusal
 function sizing.complete(gemm, tile, element_bytes, registers)
-    local fits_a = fills_panels(gemm, tile.m, gemm.is_k_major and not gemm.has_planar_a)
+    local fits_a = fills_panels(tile.m * element_bytes, Staged.is_along_k(gemm, "a"))
     if tile.k * element_bytes < staging.SLICE_BYTES then
         return nil, "tile_k is shorter than one tensor-core product"
-    elseif not (fits_a and (gemm.slide or fills_panels(gemm, tile.n, gemm.is_k_major))) then
+    elseif gemm:count_used_rows(tile) == 0 then
+        return nil, "tile_m is too short to gather its results"
+    elseif not (fits_a and (gemm.slide or fills_panels(tile.n * element_bytes, gemm.is_k_major))) then
         return nil, "the tile's rows fill no panel"
     elseif not tile.slices then -- tiles with slices fetch past the last step, so they need all their stages
         tile.stages = math.min(tile.stages, math.max(numbers.ceil_div(gemm.k.value, tile.k), tile.deposits and 2 or 1))
         tile.ahead = math.min(tile.ahead, tile.stages)
     end
-    local of_a = tile.holds_window and 0 or tile.m * tile.k * tile.stages
+    if gemm.gathering then
+        local bytes = gemm.gathering.bytes(gemm:count_used_rows(tile), tile.n)
+        tile.a_room = math.max(tile.stages, numbers.ceil_div(bytes, tile.m * tile.k * element_bytes))
+    end
+    local of_a = tile.holds_window and 0 or tile.m * tile.k * (tile.a_room or tile.stages)
     local of_b = gemm:count_fetched_b(tile) * (tile.deposits_b and 2 or tile.stages)
     local held_bytes = tile.holds_window and window_bytes(gemm, tile.m) or 0
     tile.local_bytes = held_bytes + (of_a + of_b) * element_bytes * (tile.planes or 1)

@@ -3,7 +3,7 @@ local ptx = require "targets.nvidia.ptx"
 local text = require "lib.text"
 local types = require "lib.types"
 
-local staging = { least_copy = 4, uses_strands = true }
+local staging = { least_copy = 4, uses_strands = true, lends_tiles = true }
 
 -- Along k: one copy, one tensor-core product, one stage.
 staging.RUN_BYTES, staging.SLICE_BYTES, staging.STEP_BYTES = 16, 32, 128
@@ -14,11 +14,11 @@ local CACHED_REPEATS = 3 -- of the same data within a tile, from which copies go
 ---@field warp_n integer
 ---@field block_spacing integer rows from one of a warp's 16-row blocks to the next
 ---@field planes? integer into which each value is cut
----@field column_run? integer columns of a lane's sums that are neighbours, where B is not consecutive along k; 2 by default
+---@field a_room? integer tiles of A that local memory has room for, if it is to gather results
 ---@field row_run integer rows of a lane's sums that are neighbours
 ---@field turns_a? boolean A has k down its rows and B along them, so A's fragments are put together in registers
 ---@field interleaves? boolean a lane's columns in two blocks are neighbours
----@field deals? boolean four neighbouring columns lie eight apart in local memory
+---@field deals? boolean B's columns lie in local memory as squares.lua of nvidia-hopper deals them
 
 ---@param data_type DataType
 ---@return integer
@@ -55,6 +55,9 @@ end
 function staging.declare(operand)
     local panels = operand.runs // operand.panel
     local stages = not operand.is_held and operand.stages
+    if operand.name == "a" and operand.gemm.gathering then
+        stages = operand.gemm.tile.a_room
+    end
     local extents = { stages, operand.layers or false, panels > 1 and panels, operand.rows, operand.panel }
     local brackets = text.join(
         text.map(extents, function(extent)
@@ -71,12 +74,13 @@ end
 ---@field row Expr
 ---@field run Expr
 
----The address of a run in local memory. Swizzling sends the same run of eight rows to eight different banks.
+---Where a run is in local memory. Swizzling sends the same run of eight rows to eight different banks.
 ---@param gemm Gemm
 ---@param operand StagedOperand
 ---@param place Place
----@return string
-function staging.address(gemm, operand, place)
+---@return string address
+---@return Expr beyond runs past that, which unrolling makes a constant
+local function locate(gemm, operand, place)
     local kernel, panel, run = gemm.kernel, operand.panel, place.run
     local swizzle, column = place.row // (8 // panel) % panel, tostring(run % panel)
     if swizzle.value ~= 0 then
@@ -88,7 +92,15 @@ function staging.address(gemm, operand, place)
     for _, i in ipairs { stage, place.layer or false, operand.runs > panel and own_panel, own_row, column } do
         address = i and ("%s[%s]"):format(address, i) or address
     end
-    local beyond = (more_panels * operand.rows + more_rows) * panel
+    return address, (more_panels * operand.rows + more_rows) * panel
+end
+
+---@param gemm Gemm
+---@param operand StagedOperand
+---@param place Place
+---@return string
+function staging.address(gemm, operand, place)
+    local address, beyond = locate(gemm, operand, place)
     return beyond.value == 0 and address or ("%s + %s"):format(address, beyond)
 end
 
@@ -101,11 +113,11 @@ end
 ---@param gemm Gemm
 ---@param operand StagedOperand
 ---@param view View
----@param to? string address in local memory, if not that of the kernel's `row` and `run`
+---@param place? Place if not that of the kernel's `row` and `run`
 ---@return string
-function staging.copy(gemm, operand, view, to)
+function staging.copy(gemm, operand, view, place)
     local names = gemm.kernel.names
-    to = to or staging.address(gemm, operand, { step = names.fetched, row = names.row, run = names.run })
+    local to, beyond = locate(gemm, operand, place or { step = names.fetched, row = names.row, run = names.run })
     local exists = is_decided(view)
     local bytes = staging.RUN_BYTES // operand.pieces
     local env = { bytes = bytes, T = types.vector("uint", bytes // 4) }
@@ -119,7 +131,7 @@ function staging.copy(gemm, operand, view, to)
     local copy = ptx(gemm.program, "copy_async", env)
     return text.join {
         not exists and ("const bool exists = %s;"):format(view.guard),
-        ("%s(%s, %s, %s);"):format(copy, to, view:address_in(gemm.kernel), exists or "exists"),
+        ("%s(%s, %s, %s, %s);"):format(copy, to, beyond, view:address_in(gemm.kernel), exists or "exists"),
     }
 end
 

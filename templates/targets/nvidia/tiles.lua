@@ -68,7 +68,7 @@ function engine.plan_tile(gemm, wish)
     local tile = text.with(wish, { k = k, threads = threads, stages = stages, ahead = stages - 1 }) --[[@as WarpTile]]
     tile.warp_m, tile.warp_n, tile.block_spacing, tile.fetches_first = warp.m, warp.n, BLOCK, true
     tile.interleaves = not gemm.is_k_major and gemm.a_type == types.f32 -- ldmatrix cannot transpose f32
-    tile.turns_a = gemm.has_planar_a
+    tile.turns_a = gemm.has_crossed_a and gemm.is_k_major
     tile.row_run = fragments.choose_row_run(gemm, tile)
     return sizing.complete(gemm, tile, size, sums * 3 // 2 + 64)
 end
@@ -103,7 +103,9 @@ function engine.multiply(gemm)
         is_precise = staging.is_precise(gemm),
         multiply = program:helper("multiply_blocks", "targets/nvidia/products.cl", products),
         to_tf32 = is_f32 and staging.to_tf32(gemm),
-        load_matrices = ptx(program, "load_matrices", { suffix = gemm.is_k_major and "" or "_transposed" }),
+        load_matrices = function(operand)
+            return ptx(program, "load_matrices", { suffix = operand.is_k_major and "" or "_transposed" })
+        end,
     })
 end
 

@@ -1,5 +1,6 @@
 -- The data gradient as a matrix product: pixels by result channels, summed over taps and channels, by stride phase.
 local Conv = require "lib.conv"
+local Gathering = require "ops.conv_bwd_data.gathering"
 local Gemm = require "lib.gemm"
 local Phases = require "ops.conv_bwd_data.phases"
 local Result = require "ops.conv_bwd_data.result"
@@ -31,7 +32,10 @@ return {
         end
         local result = Result.new(conv, "n*c")
         local channels = conv.G.value == 1 and result.output.tensor.padded[2] or conv.IC
-        local stored_rows = phases:run_in_planes(result.output)
+        local may_gather = Gemm.gathers(program) and not (conv.unbundled and input_type.is_float)
+        local gathering = may_gather and Gathering.new(phases, result.output, has_planar_input and piece or 1) or nil
+        local stored_rows = phases:run_in_planes(result.output, gathering ~= nil)
+        gathering = stored_rows and gathering
         local scatters = result.output:is_planar() and not stored_rows
         result:detour_if(scatters or not result.output:is_covered_by { ic = channels.value })
 
@@ -48,11 +52,12 @@ return {
             a_type = input_type,
             b_type = weights.tensor.type,
             is_k_major = true,
-            has_planar_a = has_planar_input or nil,
+            has_crossed_a = has_planar_input or nil,
             a_piece = piece or nil,
             has_false_zeros = conv.unbundled ~= nil,
             repeats = not (phases.has_one or has_planar_input or stored_rows) and fills_lines and conv.MB.value or nil,
             stored_rows = stored_rows,
+            gathering = gathering,
             stored_columns = result.destination:longest_channel_run(),
             result_type = result.output.tensor.type.name,
             result_spread = phases.has_one and volume(phases.digits).value or 1,
@@ -103,7 +108,13 @@ return {
             end,
             store = function(pack, place, ic, sums)
                 local store = stored_rows and sums and phases.store_in_plane or phases.store_channels
-                return { tiled.name_pixel(gemm, place, phases.places), store(phases, result, pack, ic, sums) }
+                local gather = gathering and function(run)
+                    return gathering:view(gemm, ic, run)
+                end
+                return { tiled.name_pixel(gemm, place, phases.places), store(phases, result, pack, ic, sums, gather) }
+            end,
+            write_out = gathering and function()
+                return gathering:write_out(gemm)
             end,
         }
         result:finish()

@@ -5,43 +5,70 @@ local Product = require "ops.conv_bwd_weights.product"
 local index = require "lib.index"
 local numbers = require "lib.numbers"
 local text = require "lib.text"
+local tiled = require "lib.conv.tiled"
+local types = require "lib.types"
 
-local LEAST_PLACES, USUAL_PLACES, MOST_PLACES = 4, 8, 16
+local LEAST_PLACES, MOST_PLACES = 4, 16
+local USUAL_DEPTH_BYTES = 32
 
+---Only divisors will do. Past the end of a row, zeros would meet pixels that are no padding, and make NaN of Inf.
 ---@param width integer
----@return integer
-local function choose_places(width)
-    local usual = numbers.largest_divisor(width, USUAL_PLACES)
-    return usual >= LEAST_PLACES and usual or numbers.largest_divisor(width, MOST_PLACES)
+---@return integer[] lengths of the stretch, longest first
+local function list_places(width)
+    local lengths = {}
+    for length = MOST_PLACES, 1, -1 do
+        lengths[#lengths + 1] = width % length == 0 and (length >= LEAST_PLACES or #lengths == 0) and length or nil
+    end
+    return lengths
 end
+
+---@param problem Problem
+---@return boolean
+local function beats_tile(problem)
+    local conv, diff_dst = problem.conv, tiled.declared(problem, "diff_dst")
+    local w, size, pixels = conv.axes[#conv.axes], types.named(diff_dst.type).size, 1
+    for _, axis in ipairs(conv.axes) do
+        pixels = pixels * axis.output
+    end
+    local fills_steps = 4 * numbers.round_up(conv.mb, USUAL_DEPTH_BYTES // size) <= 5 * conv.mb
+    -- Fetching few channels is slow either way, but `tile` also has to turn every tap of tf32 over.
+    local has_few = conv.groups * conv.ic <= tiled.STORED_RUN
+    local saves_fetches = has_few and size == 4 or not has_few and w.stride == 1
+    local could_stay_in_place = size == 2 and tiled.names_planes(diff_dst) and pixels % 8 == 0
+    return fills_steps and saves_fetches and not could_stay_in_place and list_places(w.output)[1] >= LEAST_PLACES
+end
+
+local PARAMS = text.with(Product.PARAMS, { tile_n = { 16, 32, 48, 64 }, width_block = { most = MOST_PLACES } })
+PARAMS.tile_k = nil
 
 ---@type Variant
 return {
-    priority = 9,
-    params = text.with(Product.PARAMS, { tile_n = { 16, 32, 48, 64 }, width_block = { most = MOST_PLACES } }),
+    priority = function(problem)
+        return beats_tile(problem) and 11 or 9
+    end,
+    params = PARAMS,
     build = function(program)
         local depth = Gemm.slide_depth(program, Product.input_type(program), program.declared.diff_weights.type)
-        local product = Product.new(program)
+        local product = Product.new(program, false)
         local conv, w = product.conv, product.conv.w
         local taps = index.ceil_div(w.kernel + product.idle_taps, w.stride)
         program:require(taps.value > 1 and w.spacing.value == 1, "no taps read the same pixels")
-        program:require(not product.is_planar, "it needs channels innermost")
-        local places = program:param("width_block", choose_places(w.output.value))
-        -- Past the end of a row, zeros would meet pixels that are no padding, and make NaN of an infinite one.
-        program:constrain(w.output.value % places == 0, "width_block does not divide the width")
-        local WIDTH_BLOCK, IMAGE_BLOCK = program:define { { "WIDTH_BLOCK", places }, { "IMAGE_BLOCK", depth } }
+        local given = program.given.width_block
+        program:constrain(w.output.value % (given or 1) == 0, "width_block does not divide the width")
         local column_digits =
             text.concat(conv:digits("k", conv.outer_axes), { { "phase", w.stride }, { "ic", product.padded_ic } })
+        local gemm = product:plan {
+            n = index.volume(column_digits) * taps,
+            k = index.round_up(conv.MB, depth) * conv:volume "o",
+            slide = { taps = taps.value, depth = depth, places = given and { given } or list_places(w.output.value) },
+        }
+        local places = program:param("width_block", gemm.k_strands)
+        local WIDTH_BLOCK, IMAGE_BLOCK = program:define { { "WIDTH_BLOCK", places }, { "IMAGE_BLOCK", depth } }
         local step_digits = text.concat(
             { { "first_mb", index.ceil_div(conv.MB, IMAGE_BLOCK), IMAGE_BLOCK } },
             conv:digits("o", conv.outer_axes),
             { { "first_ow", w.output // WIDTH_BLOCK, WIDTH_BLOCK } }
         )
-        local gemm = product:plan {
-            n = index.volume(column_digits) * taps,
-            k = index.volume(step_digits) * WIDTH_BLOCK * IMAGE_BLOCK,
-            slide = { taps = taps.value, places = places, depth = depth },
-        }
         product:launch(gemm, function(kernel, column, is_stored)
             local names, naming = kernel.names, kernel:digits(column, column_digits)
             local tap = is_stored and names.strand or 0

@@ -9,7 +9,7 @@ return {
     priority = 10,
     params = Product.PARAMS,
     build = function(program)
-        local product = Product.new(program)
+        local product = Product.new(program, true)
         local conv, folded, idle_taps = product.conv, product.folded, product.idle_taps
         local taps = conv:digits "k"
         taps[#taps] = folded > 1 and { "slot", index.round_up(conv.w.kernel + idle_taps, folded) } or taps[#taps]
@@ -18,7 +18,7 @@ return {
         local gemm = product:plan {
             n = index.volume(column_digits),
             k = index.volume(pixel_digits),
-            repeats = not (product.is_planar or product.is_pointwise) and conv.MB.value or nil,
+            repeats = not (product.has_planar_dst or product.is_pointwise) and conv.MB.value or nil,
         }
         product:launch(gemm, function(kernel, column)
             local naming = kernel:digits(column, column_digits)
