@@ -16,7 +16,7 @@ float row_sums[${index.ceil_div(tile.m, tile.threads)}] = {0};
 $ end
 $ for _, operand in ipairs { gemm.a, gemm.b } do
 $ if operand.deposits then
-${operand.gathers and operand.type.c .. gemm.run or "uint" .. operand.held * operand.type.size // 4} ${operand.name}_runs[${operand.passes}];
+${operand.in_registers} ${operand.name}_runs[${operand.passes}];
 $ end
 $ end
 $ if tile.holds_window then

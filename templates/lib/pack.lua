@@ -202,7 +202,16 @@ function Pack:read_whole(view)
     if access then
         return self:rewrap("*" .. view:address_as(start, access, "const "), access, view.type, false)
     end
-    return ("vload%d(0, %s)"):format(self.width, view:address_as(start, view.type.c, "const "))
+    local address, words = view:address_as(start, view.type.c, "const "), self.width * view.type.size // 4
+    if view.room and words >= 4 and words <= 16 and view.type.size <= 4 then
+        local loaded, c_type = ("vload%d(0, word)"):format(words), self:c_type(view.type)
+        local whole = view.type.size < 4 and self:rewrap(loaded, "uint" .. words, view.type, false)
+        local env = { scalar = view.type.c, size = view.type.size, width = self.width, text = text }
+        env.whole = whole or ("as_%s(%s)"):format(c_type, loaded)
+        local read = self.kernel.program:helper("read_shifted_" .. c_type, "lib/pack/shifted.cl", env)
+        return ("%s(%s, %s)"):format(read, address, view.room)
+    end
+    return ("vload%d(0, %s)"):format(self.width, address)
 end
 
 ---One statement that writes the whole run, guard aside, if there is one.

@@ -213,6 +213,11 @@ function Tensor:blocks()
     return (self.tag or ""):match "%d.*" or ""
 end
 
+---@return boolean whether it is dense and has no blocks
+function Tensor:is_plain()
+    return self.tag ~= nil and self:blocks() == ""
+end
+
 ---@return string tag the order of the dimensions, without blocks
 function Tensor:order()
     return text.join(

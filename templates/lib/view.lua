@@ -14,6 +14,7 @@ local types = require "lib.types"
 ---@field held? string the values, where they are in registers already
 ---@field is_streamed? boolean what is written here need not stay in the caches
 ---@field is_transient? boolean nor need what is read here
+---@field room? Expr elements from its run's first to the buffer's end, if an unaligned read had better take in more
 ---@field offset Expr
 ---@field guard Condition the place is in the buffer
 ---@field inside Condition the place holds data rather than padding

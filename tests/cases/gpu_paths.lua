@@ -73,10 +73,11 @@ end
 
 reorder("reads_step_back", "2x32x25x25", "s8:nchw", "s8:nhwc")
 reorder("writes_step_back", "2x64x30x34", "s8:nhwc", "s8:nchw")
-reorder("both_step_back", "601x272", "bf16:ab", "u8:ba")
+reorder("both_step_back", "602x273", "bf16:ab", "u8:ba")
 reorder("both_sides_odd", "304x601", "u8:ab", "f32:ba")
 reorder("slabs", "3x300x7x7", "s8:nhwc", "s8:nchw")
 reorder("slabs_of_another_type", "2x72x9x9", "f32:nhwc", "bf16:nchw")
+reorder("slabs_of_stretches", "601x135", "s8:ab", "u8:ba")
 reorder("stacked_blocks", "20x40x6x6", "bf16:nchw", "bf16:NChw16n16c")
 reorder("cut_into_blocks", "2x72x5x5", "s8:nhwc", "s8:nChw16c")
 kernel "runs_across_broadcast_rows" {

@@ -66,9 +66,10 @@ test_each_case_takes_its_path() {
     for name in gathered_{images,rows,zeros,images_with_zeros}; do
         expect_in "$name.nvidia.cl" "results"
     done
+    expect_in slabs_of_stretches.nvidia.cl "src_slab" "lead"
     expect_in slabs.nvidia.cl "src_slab"
     expect_in slabs_of_another_type.nvidia.cl "src_slab"
-    expect_in runs_within_long_rows.nvidia.cl "if (column < W - 7)"
+    expect_in runs_within_long_rows.nvidia.cl "if (column < W - 7)" "read_shifted_ushort8"
     for name in odd_channels_in_place planes_in_place planes_with_taps byte_planes planes_with_zeros_between; do
         expect_not_in "$name.nvidia.cl" "packed_" "plain_dst"
     done

@@ -22,14 +22,14 @@ $ local tensor, run = crossed.tensor, crossed.pack
 local ${tensor.type.c} ${tensor.name}_tile[${held_columns // pack.width}][${crossed.pitch}] __attribute__((aligned(16)));
 ${shared_loop("number", thread, kernel.group_size, held_columns * crossed.span // run.width, { unroll = true, scoped = true })}
     ${digits(number, { { "column", held_columns }, { "row", crossed.span // run.width, run.width } })}
-    $ local view = tensor:at(coords(row, column - halo)):shifted(run.index)
+    $ local view = tensor:at(coords(row, column - halo))
     $ if crossed.steps_back then
     ${let("lead", lead_of(crossed, column))}
-    $ local start = tensor:at(coords(row, column - halo)).offset - lead
-    ${kernel:declare("offset", tostring(start), { lo = start.lo, hi = start.hi, multiple = run.width })}
-    $ view = View.new(tensor, offset + run.index, index.at_least(offset, 0) & index.less(offset, tensor.count), index.TRUE)
+    $ local declaration
+    $ declaration, view = traversal.aligned_read(run, tensor, tensor:at(coords(row, column - halo)).offset - lead)
+    ${declaration}
     $ end
-    ${run:load("run", view)}
+    ${run:load("run", view:shifted(run.index))}
     $ local access = run:word_type(tensor.type) or run:c_type(tensor.type)
     ${run.width > 1 and ("*(local %s *)&"):format(access) or ""}${place(crossed, row, column)} = ${run:rewrap("run", access, tensor.type, true)};
 ${close()}

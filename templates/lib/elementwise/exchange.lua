@@ -2,7 +2,6 @@
 -- local memory along the output. Both sides then move whole lines, whatever their alignment.
 local Kernel = require "lib.kernel"
 local Pack = require "lib.pack"
-local View = require "lib.view"
 local index = require "lib.index"
 local numbers = require "lib.numbers"
 local text = require "lib.text"
@@ -22,12 +21,6 @@ local FEWEST_ELEMENTS = 256 -- in a tile that is worth a work-group
 ---@field span Expr elements held for each column
 ---@field pitch integer elements in a line of its tile
 ---@field steps_back? boolean its columns are read from the aligned place before each
-
----@param tensor Tensor
----@return boolean
-local function is_plain(tensor)
-    return tensor.tag ~= nil and tensor:blocks() == ""
-end
 
 ---A side of the tile: a whole block; all of a dimension that is short, or ragged and nearly short; or else `wanted`.
 ---@param part Part
@@ -62,7 +55,7 @@ local function plan_reads(kernel, tensor, rows, line_columns)
     local crossed = { tensor = tensor, held = tensor.name .. "_run", span = rows }
     local width = tensor:longest_run(own.dim, numbers.gcd(WIDEST // size, rows.value))
     local wider = numbers.gcd(tensor.count.value, math.min(WIDEST // size, numbers.power_below(rows.value // 3)))
-    if width * size < BANK and wider > width and own.stride.value == 1 and is_plain(tensor) then
+    if width * size < BANK and wider > width and own.stride.value == 1 and tensor:is_plain() then
         width, crossed.steps_back = wider, true
         crossed.span = index.of(numbers.round_up(rows.value + wider - 1, wider))
     end
@@ -116,7 +109,7 @@ local function choose_tile(work, crossing)
     local stacked = stack and stack.size or 1
     local elements = (is_of_bytes and LINE * LINE or TILE // numbers.power_above(bytes)) // stacked
 
-    local is_ragged = is_plain(output) and inner.size.value % sector ~= 0
+    local is_ragged = output:is_plain() and inner.size.value % sector ~= 0
     local wanted = (is_ragged and 2 * LINE or LINE) // size
     local rows = side(own, numbers.power_below(elements // side(inner, wanted)))
     local columns = side(inner, math.max(numbers.power_below(elements // rows), rows == own.size.value and 1 or wanted))
@@ -167,7 +160,7 @@ function exchange.launch(program, work)
     end
     kernel:launch(kernel:render("lib/elementwise/exchange.cl", {
         text = text,
-        View = View,
+        traversal = traversal,
         pack = pack,
         halo = halo,
         stack = stack or false,

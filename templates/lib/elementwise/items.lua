@@ -127,6 +127,8 @@ function items.launch(program, work)
         if plan.is_flat and tensor:is_laid_out_like(output) then
             local exists = is_within_row and index.TRUE or index.less(position, count)
             view = View.new(tensor, position, exists, exists & view.inside:given(view.guard))
+        elseif is_within_row and tensor.tag then
+            view = text.with(view, { room = tensor.count - view.offset:split(pack.element) })
         end
         return text.with(view, { is_streamed = tensor == output and is_streamed(program, output, plan) })
     end

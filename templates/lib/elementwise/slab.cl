@@ -1,28 +1,70 @@
 ${kernel:each_group(tiles)}
+$ local halo, corner = plan.halo, output:at(coords(0, 0)).offset
+${let("origin", halo > 0 and (corner + -plan.spare * plan.pitch % pack.width) % pack.width + plan.spare * PITCH or 0)}
 
 $ for _, tensor in ipairs(crossing) do
-$ local run = Pack.new(kernel, tensor:longest_run(across, widest // tensor.type.size))
-local ${tensor.type.c} ${tensor.name}_slab[${ROWS}][${columns}] __attribute__((aligned(16)));
-${shared_loop("number", thread, kernel.group_size, columns * ROWS // run.width, { unroll = true, scoped = true })}
-    ${digits(number, { { "column", columns }, { "row", ROWS // run.width, run.width } })}
-    ${run:load("run", tensor:at(coords(row, column)):shifted(run.index))}
-    $ for i = 0, run.width - 1 do
-    ${tensor.name}_slab[${row + i}][${column}] = run${run.width > 1 and (".s%x"):format(i) or ""};
+$ local width, steps_back = plan_reads(tensor, across)
+$ local run = Pack.new(kernel, width)
+$ local runs = index.ceil_div(ROWS + (steps_back and width - 1 or 0), width)
+local ${tensor.type.c} ${tensor.name}_slab[${count}] __attribute__((aligned(16)));
+$ local words, shares = types.vector("uint", width * tensor.type.size // 4), (COLUMNS + halo) * runs
+$ local passes = index.ceil_div(shares, kernel.group_size)
+$ local function each_run()
+${unrolled("pass", passes, true)}
+    $ kernel:keep_apart(pass)
+    $ local number = pass * kernel.group_size + thread
+    ${skip_unless(index.less(number, shares))}
+    ${let("column", number // runs)}
+    ${let("row", number % runs * width)}
+    $ -- Whole runs of columns move the lead by nothing, and keep the dividend from being negative.
+    ${let("lead", steps_back and tensor:at(coords(0, column + -halo % width)).offset % width or 0)}
+$ end
+$ local function as_words(view) return view.guard:choose(("*(const global %s *)(%s)"):format(words, view:address()), ("(%s)0"):format(words)) end
+$ local whole = steps_back and tensor.count.value % width > 0 and tensor.count // width * width
+$ if whole then
+// The buffer ends within a word. A branch for that in the loop would keep its reads from overlapping.
+const uint ${tensor.name}_end = as_uint(${run:read(View.new(tensor, whole + run.index, index.less(whole + run.index, tensor.count), index.TRUE))});
+$ end
+${words} ${tensor.name}_words[${passes}];
+$ each_run()
+    $ local declaration, view = "", tensor:at(coords(row, column - halo))
+    $ if steps_back then declaration, view = traversal.aligned_read(run, tensor, view.offset - lead) end
+    ${declaration}
+    const ${words} word = ${as_words(view)};
+    ${tensor.name}_words[${pass}] = ${whole and ("offset == %s ? %s_end : word"):format(whole, tensor.name) or "word"};
+${close()}
+$ each_run()
+    $ local held = ("%s_words[%s]"):format(tensor.name, pass)
+    const ${run:c_type(tensor.type)} run = ${tensor.type.size < 4 and run:rewrap(held, words, tensor.type, false) or ("as_%s(%s)"):format(run:c_type(tensor.type), held)};
+    $ local place, beyond = kernel:split_constant(origin + (row - lead) * PITCH + column)
+    local ${tensor.type.c} *to = ${tensor.name}_slab + ${text.operand(tostring(place))};
+    $ for i = 0, width - 1 do
+    to[${beyond + i * PITCH}] = run${width > 1 and (".s%x"):format(i) or ""};
     $ end
 ${close()}
 $ end
 barrier(CLK_LOCAL_MEM_FENCE);
 
-${shared_loop("number", thread, kernel.group_size, ROWS * columns // pack.width, { unroll = true })}
+${shared_loop("number", thread, kernel.group_size, ROWS * COLUMNS // pack.width, { unroll = true })}
+    $ local start, at
+    $ if halo == 0 then
     ${let("place", number * pack.width)}
-    $ local first = coords(0, 0)
-    ${skip_unless(index.less(first[across] * columns + place, output.dims[across] * columns))}
-    $ local start, held = output:at(first).offset + place, {}
-    ${kernel:declare("offset", tostring(start), { lo = 0, hi = start.hi, multiple = pack.width })}
+    ${skip_unless(index.less(coords(0, 0)[across] * COLUMNS + place, output.dims[across] * COLUMNS))}
+    $ start, at = corner + place, coords((place + pack.index) // COLUMNS, (place + pack.index) % COLUMNS)
+    $ else
+    ${digits(number, { { "row", ROWS }, { "column", COLUMNS // pack.width, pack.width } })}
+    // Each row steps back to where a sector of ${output.name} begins.
+    ${let("lead", output:at(coords(row, 0)).offset % halo)}
+    ${let("place", origin + row * PITCH + column + halo - lead)}
+    $ start, at = output:at(coords(row, column)).offset - lead, coords(row, column - lead + pack.index)
+    ${skip_unless(index.less(at[across], output.dims[across]))}
+    $ end
+    ${kernel:declare("offset", tostring(start), { lo = start.lo, hi = start.hi, multiple = pack.width })}
+    $ local held = {}
     $ for _, tensor in ipairs(crossing) do
     $ local access = pack:word_type(tensor.type) or pack:c_type(tensor.type)
     $ held[tensor] = tensor.name .. "_run"
-    const ${pack:c_type(tensor.type)} ${held[tensor]} = ${pack:rewrap(("((local %s *)%s_slab)[%s]"):format(access, tensor.name, number), access, tensor.type, false)};
+    const ${pack:c_type(tensor.type)} ${held[tensor]} = ${pack:rewrap(("*(local %s *)(%s_slab + %s)"):format(access, tensor.name, place), access, tensor.type, false)};
     $ end
-    ${compute(held)}
+    ${compute(at, held)}
 ${close()}

@@ -1,6 +1,6 @@
--- Transposing on a GPU into short rows that do not start at sectors. Several whole rows are one slab of the output.
--- A work-group puts each crossing operand's part of a slab into local memory, in the output's order, and its runs then
--- pass the ends of rows.
+-- Transposing on a GPU into narrow rows that are out of line. A work-group puts each crossing operand's part of a slab
+-- of the output into local memory, aligned as it will be in the output, so that whole runs come out again.
+-- Short rows lie back to back there, and runs pass their ends. Of long rows a slab has a stretch.
 local Kernel = require "lib.kernel"
 local Pack = require "lib.pack"
 local View = require "lib.view"
@@ -8,50 +8,99 @@ local index = require "lib.index"
 local numbers = require "lib.numbers"
 local text = require "lib.text"
 local traversal = require "lib.elementwise.traversal"
+local types = require "lib.types"
 
 local slab = {}
 
--- In bytes. An operand is read in stretches of at least half a line.
-local WIDEST, STRETCH, USUAL_BYTES, MOST_BYTES = 16, 64, 16384, 49152
+-- In bytes
+local WORD, WIDEST, SECTOR, LINE, USUAL_SLAB, LARGEST_SLAB = 4, 16, 32, 128, 16384, 49152
 
----@param output Tensor
+---@class Slab
+---@field rows integer along the crossing dimension
+---@field columns integer
+---@field halo integer columns before its own, from which each row steps back to a sector; 0 where it has whole rows
+---@field pitch integer elements from row to row in local memory
+---@field spare integer rows above and below, for what unaligned reads bring along
+---@field width integer of the output's runs
+
+---@param tensor Tensor
 ---@param across integer
----@return boolean whether its rows, of narrow elements, follow each other along `across` and are out of line
-local function has_ragged_rows(output, across)
-    local parts = {}
+---@return integer elements in one read; less than a word where the tensor has no such reads
+---@return boolean steps_back to the word in which each column starts
+local function plan_reads(tensor, across)
+    local size = tensor.type.size
+    local run = tensor:longest_run(across, WIDEST // size)
+    local steps_back = run * size < WORD and tensor:is_plain() and assert(tensor:innermost()).stride.value == 1
+    return steps_back and WORD // size or run, steps_back
+end
+
+---@param work ElementwiseWork
+---@param crossing Tensor[]
+---@return Slab?
+local function choose_slab(work, crossing)
+    local output, across, bytes, spare, widest = work.tensors[1], assert(work.crossing), 0, 0, 1
+    local length, depth, stride = assert(output:innermost()).size.value, output.dims[across].value, 0
     for _, part in ipairs(output.parts) do
-        parts[#parts + 1] = part.size.value > 1 and part or nil
+        stride = part.dim == across and part.stride.value or stride
     end
-    local is_plain = output.tag and output:blocks() == "" and output.type.size < 4
-    local is_ragged = parts[#parts].size.value * output.type.size % 8 ~= 0
-    return is_plain and is_ragged and parts[#parts - 1].dim == across or false
+    for _, tensor in ipairs(crossing) do
+        local run, steps_back = plan_reads(tensor, across)
+        if run * tensor.type.size < WORD or tensor.type.size > WORD then
+            return nil
+        end
+        bytes, widest = bytes + tensor.type.size, math.max(widest, tensor.type.size)
+        spare = math.max(spare, steps_back and run - 1 or 0)
+    end
+    local rows = math.max(numbers.power_below(USUAL_SLAB // (bytes * length)), LINE // 2 // widest)
+    rows = math.min(rows, numbers.power_above(depth))
+    if stride == length and spare == 0 and rows >= WIDEST and rows * length * bytes <= LARGEST_SLAB then
+        local width = numbers.gcd(work.width, depth)
+        local is_ragged = length * output.type.size % 8 ~= 0
+        local whole_rows = { rows = rows, columns = length, halo = 0, pitch = length, spare = 0, width = width }
+        return is_ragged and whole_rows or nil
+    end
+    -- The pitch follows the output's. An even one would send neighbouring reads to the same banks.
+    local columns, halo = 2 * LINE // output.type.size, SECTOR // output.type.size
+    local pitch = columns + halo + stride % work.width
+    rows = math.min(LINE // widest - spare, numbers.round_up(depth, WIDEST))
+    local suits = stride % 2 == 1 and length >= 2 * columns and depth >= WIDEST and work.width > 1
+    return suits and { rows = rows, columns = columns, halo = halo, pitch = pitch, spare = spare, width = work.width }
+        or nil
 end
 
 ---@param program Program
 ---@param work ElementwiseWork with a crossing dimension
 ---@return boolean launched
 function slab.launch(program, work)
-    local options, output, across = work.options, work.tensors[1], assert(work.crossing)
-    local crossing, bytes = traversal.crossing_operands(work.tensors, across), 0
-    local along, depth = assert(output:innermost()).dim, output.dims[across].value
-    local columns, narrowest = output.dims[along], WIDEST
-    for _, tensor in ipairs(crossing) do
-        bytes = bytes + columns.value * tensor.type.size
-        narrowest = math.min(narrowest, tensor:longest_run(across, WIDEST // tensor.type.size) * tensor.type.size)
-    end
-    local rows = math.max(numbers.power_below(USUAL_BYTES // bytes), STRETCH // crossing[1].type.size)
-    rows = math.min(rows, numbers.power_above(depth))
-    local fits = rows * bytes <= math.min(MOST_BYTES, program.settings.local_bytes)
-    if not (has_ragged_rows(output, across) and fits and narrowest >= 4 and rows >= WIDEST) then
+    local output, across = work.tensors[1], assert(work.crossing)
+    local crossing, along = traversal.crossing_operands(work.tensors, across), assert(output:innermost()).dim
+    local plan = output:is_plain() and output.type.size < WORD and choose_slab(work, crossing)
+    if not plan then
         return false
     end
-    program:need_local_bytes(rows * bytes)
-    local kernel = Kernel.new(program, work.kernel_options)
-    local pack = Pack.new(kernel, numbers.gcd(work.width, depth))
-    local ROWS, tiles = program:size((options.suffix or "tile"):upper() .. "_ROWS", rows), {}
+    local count, local_bytes = plan.rows * plan.pitch, 0
+    if plan.halo > 0 then -- the last read may bring a whole run, and the first element lies up to a run in
+        local lines = numbers.round_up(plan.rows + plan.spare, WIDEST) + plan.spare + 1
+        count = numbers.round_up(lines * plan.pitch, WIDEST)
+    end
+    for _, tensor in ipairs(crossing) do
+        local_bytes = local_bytes + count * tensor.type.size
+    end
+    if local_bytes > math.min(LARGEST_SLAB, program.settings.local_bytes) then
+        return false
+    end
+    program:need_local_bytes(local_bytes)
+    local kernel, prefix = Kernel.new(program, work.kernel_options), (work.options.suffix or "slab"):upper()
+    local pack, tiles = Pack.new(kernel, plan.width), {}
+    local ROWS, COLUMNS, PITCH = program:define {
+        { prefix .. "_ROWS", plan.rows },
+        { prefix .. "_COLUMNS", plan.columns },
+        { prefix .. "_PITCH", plan.pitch },
+    }
     for _, part in ipairs(output.parts) do
-        local step = part.dim == across and ROWS or part.dim == along and columns or 1
-        table.insert(tiles, { "first_" .. output.labels[part.dim], index.ceil_div(part.size, step), step })
+        local step = part.dim == across and ROWS or part.dim == along and COLUMNS or 1
+        local extent = part.size + (part.dim == along and math.max(plan.halo - 1, 0) or 0)
+        table.insert(tiles, { "first_" .. output.labels[part.dim], index.ceil_div(extent, step), step })
     end
 
     ---@param row Index
@@ -61,28 +110,39 @@ function slab.launch(program, work)
         local own = text.map(output.labels, function(label)
             return kernel.names["first_" .. label]
         end)
-        own[across], own[along] = own[across] + row, index.of(column)
+        own[across], own[along] = own[across] + row, own[along] + column
         return own
     end
 
+    ---@param at Expr[] the coordinates of the run at the kernel's `offset`
     ---@param held table<Tensor, string>
     ---@return string
-    local function compute(held)
-        local place, offset = kernel.names.place + pack.index, kernel.names.offset + pack.index
-        return work.compute_run(pack, coords(place // columns, place % columns), held, function(view, tensor)
-            return tensor:is_laid_out_like(output) and View.new(tensor, offset, index.TRUE, index.TRUE) or view
+    local function compute(at, held)
+        return work.compute_run(pack, at, held, function(view, tensor)
+            local offset = kernel.names.offset + pack.index
+            local flat = plan.halo > 0 and text.with(view, { offset = offset })
+                or View.new(tensor, offset, index.TRUE, index.TRUE)
+            return tensor:is_laid_out_like(output) and flat or view
         end)
     end
     kernel:launch(kernel:render("lib/elementwise/slab.cl", {
         Pack = Pack,
+        View = View,
+        text = text,
+        types = types,
+        traversal = traversal,
         pack = pack,
+        plan = plan,
+        count = count,
         tiles = tiles,
         ROWS = ROWS,
-        columns = columns,
+        COLUMNS = COLUMNS,
+        PITCH = PITCH,
         output = output,
         crossing = crossing,
         across = across,
-        widest = WIDEST,
+        along = along,
+        plan_reads = plan_reads,
         coords = coords,
         compute = compute,
     }))

@@ -1,4 +1,5 @@
 -- The order in which work-items cover an output, and how many elements each takes.
+local View = require "lib.view"
 local index = require "lib.index"
 local numbers = require "lib.numbers"
 local text = require "lib.text"
@@ -85,6 +86,19 @@ function traversal.crossing_operands(tensors, dim)
         operands[#operands + 1] = traversal.crossing_dim(tensors[1], { tensor }) == dim and tensor or nil
     end
     return operands
+end
+
+---A run from an offset that has stepped back to be aligned, and so may lie in another row. It exists if it is whole.
+---@param run Pack
+---@param tensor Tensor
+---@param start Expr
+---@return string declaration
+---@return View start
+function traversal.aligned_read(run, tensor, start)
+    local range = { lo = start.lo, hi = start.hi, multiple = run.width }
+    local declaration, offset = run.kernel:declare("offset", tostring(start), range)
+    local exists = index.at_least(offset, 0) & index.less(offset, tensor.count - (tensor.count.value % run.width))
+    return declaration, View.new(tensor, offset, exists, index.TRUE)
 end
 
 ---Whether some operand as large as the output goes on, where the output's innermost block ends.

@@ -21,7 +21,7 @@ ${when(part and index.TRUE or is_wanted)}
         $ -- One of the work-groups that share a tile asks for it.
         ${engine.prefetch(gemm, view:only_if(index.equal(name == "m" and first_n or first_m, 0)))}
         $ elseif operand.deposits and not operand.gathers then
-        $ local words = "uint" .. operand.held * operand.type.size // 4
+        $ local words = operand.in_registers
         ${operand.name}_runs[${pass}] = ${view.guard:choose(("*(const global %s *)(%s)"):format(words, view:address_in(kernel)), ("(%s)0"):format(words))};
         $ elseif operand.deposits then
         $ local pack, held, start = Pack.new(kernel, length), ("%s_runs[%s]"):format(operand.name, pass), kernel:split_constant(view.offset)

@@ -14,7 +14,7 @@ local text = require "lib.text"
 ---@field panel integer runs of one row that neighbouring threads fetch together
 ---@field stack integer passes that get the same `row`, which the engine tells apart
 ---@field gathers? boolean a thread holds all pieces of a run in registers, rather than one
----@field held integer elements that a thread holds in registers for each pass
+---@field in_registers string the C type that a thread holds for each pass, if it deposits
 ---@field layers? integer tiles of `rows` in each stage
 ---@field pieces integer in which a run is fetched
 ---@field passes integer runs that each thread fetches; or pieces, where they are copied straight to local memory
@@ -64,7 +64,8 @@ function Staged.streamed(gemm, name)
     self.panel = math.min(self.runs, self.deposits and tile.panel or Staged.LINE_RUNS)
     self.stack = is_deposited_alone and tile.stack or 1
     local sampling = name == "b" and gemm.b_sampling
-    self.gathers, self.held = self.deposits and not sampling, sampling and sampling * gemm.b_piece or gemm.run
+    self.gathers = self.deposits and not sampling
+    self.in_registers = sampling and "uint" .. sampling * gemm.b_piece * self.type.size // 4 or self.type.c .. gemm.run
     local shares = self.rows // self.stack * self.runs * (self.gathers and 1 or self.pieces)
     self.passes = numbers.ceil_div(shares, tile.threads) * self.stack
     return self

@@ -29,7 +29,7 @@ end
 ---Stores the column of a square that goes with a pass.
 ---@param gemm Gemm
 ---@param stored StagedOperand
----@param place Place along k, without its row
+---@param place { layer?: Expr, run: Expr } along k
 ---@param runs string
 ---@param pass Expr
 ---@return string
@@ -41,7 +41,8 @@ function squares.deal(gemm, stored, place, runs, pass)
     local own, further = gemm.kernel:split_constant(run // 4)
     local naming, first = gemm.kernel:let("dealt", own * 16 + run % 4 * 2 + (pass + own + further) % 2)
     local row = first + further * 16 + pass % 4 // 2 * 8
-    local to = staging.address(gemm, stored, text.with(place, { step = gemm.kernel.names.arrived, row = row }))
+    local step = gemm.kernel.names.arrived
+    local to = staging.address(gemm, stored, { step = step, layer = place.layer, row = row, run = place.run })
     local rounded = ("%s(as_uint4((float4)(%s)))"):format(staging.to_tf32(gemm), text.join(column, ", "))
     return text.join {
         naming,

@@ -1,9 +1,12 @@
 $ if wrapper == "copy_async" then
 // Starts copying ${bytes} bytes to local memory, or zeros where the source does not exist${is_cached and ", by way of L1" or ""}.
 // They go `beyond` runs of 16 bytes past `to`. Added out here, each such constant would take a register.
+$ if reads_on then
+// L2 also fetches what the next step will want of the same plane.
+$ end
 static inline void ${name}(local ${T} *to, int beyond, const global void *from, bool exists) {
     __asm__ volatile("{ .reg .b32 to; add.s32 to, %0, %1;"
-        "cp.async.${is_cached and "ca" or "cg"}.shared.global [to], [%2], ${bytes}, %3; }"
+        "cp.async.${is_cached and "ca" or "cg"}.shared.global${reads_on and ".L2::256B" or ""} [to], [%2], ${bytes}, %3; }"
         :: "r"((uint)(size_t)to), "r"(beyond * 16), "l"(from), "r"(exists ? ${bytes} : 0) : "memory");
 }
 $ elseif wrapper == "prefetch" then

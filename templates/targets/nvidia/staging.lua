@@ -55,9 +55,8 @@ end
 function staging.declare(operand)
     local panels = operand.runs // operand.panel
     local stages = not operand.is_held and operand.stages
-    if operand.name == "a" and operand.gemm.gathering then
-        stages = operand.gemm.tile.a_room
-    end
+    local tile = operand.gemm.tile --[[@as WarpTile]]
+    stages = operand.name == "a" and tile.a_room or stages
     local extents = { stages, operand.layers or false, panels > 1 and panels, operand.rows, operand.panel }
     local brackets = text.join(
         text.map(extents, function(extent)
@@ -120,12 +119,13 @@ function staging.copy(gemm, operand, view, place)
     local to, beyond = locate(gemm, operand, place or { step = names.fetched, row = names.row, run = names.run })
     local exists = is_decided(view)
     local bytes = staging.RUN_BYTES // operand.pieces
-    local env = { bytes = bytes, T = types.vector("uint", bytes // 4) }
+    local env = { reads_on = false, bytes = bytes, T = types.vector("uint", bytes // 4) }
     if operand.pieces > 1 then
         to = ("(local %s *)%s + %s"):format(env.T, text.operand(to), names.piece)
         env.is_cached, env.suffix = true, "_" .. bytes
     else
         env.is_cached = operand.name == "b" and operand.extent >= CACHED_REPEATS * (gemm.distinct_n or operand.extent)
+        env.reads_on = gemm.is_k_major and operand.type.size == 2 and not gemm.b_sampling and gemm.can_split or false
         env.suffix = env.is_cached and "_cached" or ""
     end
     local copy = ptx(gemm.program, "copy_async", env)

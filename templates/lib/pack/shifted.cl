@@ -1,0 +1,20 @@
+$ local words = width * size // 4
+// A run that is out of line, cut from the aligned ones around it. The buffer has `room` elements from `p` on.
+static inline ${scalar}${width} ${name}(const global ${scalar} *p, long room) {
+    if (room < ${width + 16 // size}) return vload${width}(0, p);
+    const uint lead = (size_t)p % 16;
+    const global uint4 *aligned = (const global uint4 *)(p - lead${size > 1 and " / " .. size or ""});
+    $ for chunk = 0, words // 4 do
+    const uint4 chunk${chunk} = aligned[${chunk}];
+    $ end
+    uint word[] = { ${text.join(text.times(words + 4, function(i) return ("chunk%d.s%d"):format(i // 4, i % 4) end), ", ")} };
+    #pragma unroll
+    for (int i = 0; i < ${words + 2}; i++) word[i] = lead & 8 ? word[i + 2] : word[i];
+    #pragma unroll
+    for (int i = 0; i < ${words + 1}; i++) word[i] = lead & 4 ? word[i + 1] : word[i];
+    $ if size < 4 then
+    #pragma unroll
+    for (int i = 0; i < ${words}; i++) word[i] = upsample(word[i + 1], word[i]) >> lead % 4 * 8;
+    $ end
+    return ${whole};
+}
