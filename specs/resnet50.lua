@@ -56,3 +56,13 @@ for _, layer in ipairs(int8_layers) do
         targets = layer[3],
     }
 end
+
+-- On Hopper, the three taps of a row share one fetch of their pixels.
+kernel "res5_3x3_sliding" {
+    op = "conv_bwd_weights",
+    shape = "mb32ic512ih7oc512kh3ph1",
+    src = "bf16",
+    diff_dst = "bf16",
+    diff_weights = "bf16",
+    targets = { "nvidia-hopper" },
+}

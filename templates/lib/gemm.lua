@@ -46,7 +46,7 @@ local types = require "lib.types"
 ---@class Slide
 ---@field taps integer
 ---@field places integer[] how many a step may have
----@field depth integer see `Gemm.slide_depth`
+---@field depth Expr see `Gemm.slide_depth`
 
 ---An op may put a tile's results in local memory, as `results`, and write them out from there; see `Gemm.gathers`.
 ---@class Gathering
@@ -163,7 +163,7 @@ end
 function Gemm:choose_strands()
     local tile = self.tile
     if self.slide then
-        return tile.k // self.slide.depth
+        return tile.k // self.slide.depth.value
     elseif not (self.repeats and self.engine.uses_strands) then
         return 1
     end
@@ -200,7 +200,7 @@ end
 ---@param tile { n: integer, k: integer }
 ---@return integer elements of B that a step fetches
 function Gemm:count_fetched_b(tile)
-    local halo = self.slide and (self.slide.taps - 1) * self.slide.depth or 0
+    local halo = self.slide and (self.slide.taps - 1) * self.slide.depth.value or 0
     return tile.n // self.n_strands * (tile.k + halo)
 end
 

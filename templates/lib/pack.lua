@@ -203,7 +203,8 @@ function Pack:read_whole(view)
         return self:rewrap("*" .. view:address_as(start, access, "const "), access, view.type, false)
     end
     local address, words = view:address_as(start, view.type.c, "const "), self.width * view.type.size // 4
-    if view.room and words >= 4 and words <= 16 and view.type.size <= 4 then
+    local is_worth_shifting = view.type.size == 2 or view.type.size == 4 -- bytes would have to be unpacked again
+    if view.room and is_worth_shifting and words >= 4 and words <= 16 then
         local loaded, c_type = ("vload%d(0, word)"):format(words), self:c_type(view.type)
         local whole = view.type.size < 4 and self:rewrap(loaded, "uint" .. words, view.type, false)
         local env = { scalar = view.type.c, size = view.type.size, width = self.width, text = text }

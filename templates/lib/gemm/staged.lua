@@ -2,6 +2,7 @@
 local index = require "lib.index"
 local numbers = require "lib.numbers"
 local text = require "lib.text"
+local types = require "lib.types"
 
 ---@class StagedOperand
 ---@field gemm Gemm
@@ -65,7 +66,8 @@ function Staged.streamed(gemm, name)
     self.stack = is_deposited_alone and tile.stack or 1
     local sampling = name == "b" and gemm.b_sampling
     self.gathers = self.deposits and not sampling
-    self.in_registers = sampling and "uint" .. sampling * gemm.b_piece * self.type.size // 4 or self.type.c .. gemm.run
+    self.in_registers = sampling and types.vector("uint", sampling * gemm.b_piece * self.type.size // 4)
+        or types.vector(self.type.c, gemm.run)
     local shares = self.rows // self.stack * self.runs * (self.gathers and 1 or self.pieces)
     self.passes = numbers.ceil_div(shares, tile.threads) * self.stack
     return self

@@ -3,7 +3,7 @@ $ local words = width * size // 4
 static inline ${scalar}${width} ${name}(const global ${scalar} *p, long room) {
     if (room < ${width + 16 // size}) return vload${width}(0, p);
     const uint lead = (size_t)p % 16;
-    const global uint4 *aligned = (const global uint4 *)(p - lead${size > 1 and " / " .. size or ""});
+    const global uint4 *aligned = (const global uint4 *)(p - lead / ${size});
     $ for chunk = 0, words // 4 do
     const uint4 chunk${chunk} = aligned[${chunk}];
     $ end

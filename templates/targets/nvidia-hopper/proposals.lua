@@ -88,11 +88,12 @@ end
 ---@return TileWish[]
 local function list_sliding(gemm)
     local wishes, slide, size = {}, assert(gemm.slide), gemm.a_type.size
+    local depth = slide.depth.value
     local most_stages = size == 4 and 3 or 5 -- tf32's B passes through L1, which has what the stages leave
     for _, row in ipairs(SLIDING) do
         for _, columns in ipairs(TAP_COLUMNS) do
             for _, places in ipairs(slide.places) do
-                local wish = { m = row[1], n = columns * slide.taps, k = places * slide.depth, threads = row[2] }
+                local wish = { m = row[1], n = columns * slide.taps, k = places * depth, threads = row[2] }
                 local stage = (wish.m * wish.k + gemm:count_fetched_b(wish)) * size
                 wish.stages = numbers.clamp(gemm.program.settings.local_bytes // stage, 2, most_stages)
                 table.insert(wishes, wish)

@@ -30,7 +30,7 @@ function sliding.plan(gemm, tile)
 end
 
 function sliding.stored(gemm, operand)
-    local depth = gemm.slide.depth
+    local depth = gemm.slide.depth.value
     local layout = { rows = depth, layers = operand.rows // depth, panel = numbers.gcd(operand.runs, 8) }
     if operand.deposits then
         layout.rows, layout.runs, layout.panel, layout.is_k_major = operand.extent, depth // SIDE, depth // SIDE, true

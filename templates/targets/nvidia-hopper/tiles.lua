@@ -163,7 +163,8 @@ function engine.row_to_fetch(gemm, operand, row)
     if operand.stack > 1 then
         return sliding.row_of_square(row, gemm.kernel.names.pass)
     end
-    local follows_squares = operand.name == "a" and gemm.a_type.size == 4 and gemm.tile.deposits_b
+    local tile = gemm.tile --[[@as GroupTile]]
+    local follows_squares = operand.name == "a" and tile.deals
     if follows_squares then
         return gemm.slide and row or squares.row_of_a(operand, row)
     end
@@ -220,7 +221,7 @@ local function multiply_slice(gemm, position, a_plane, b_plane, continues)
         slice_length = slice,
         operand_at = operand_at,
         turn_a = fragments.turn_a,
-        to_tf32 = tile.turns_a and tile.deposits_b and staging.to_tf32(gemm) or false,
+        to_tf32 = tile.deals and staging.to_tf32(gemm) or false,
         begin_products = begin_products(gemm),
         first = position * slice,
         planes = { a = a_plane or 0, b = b_plane or 0 },

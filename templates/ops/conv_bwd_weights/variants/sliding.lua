@@ -57,13 +57,14 @@ return {
         program:constrain(w.output.value % (given or 1) == 0, "width_block does not divide the width")
         local column_digits =
             text.concat(conv:digits("k", conv.outer_axes), { { "phase", w.stride }, { "ic", product.padded_ic } })
+        local IMAGE_BLOCK = program:size("IMAGE_BLOCK", depth)
+        local lengths = given and { given } or list_places(w.output.value)
         local gemm = product:plan {
             n = index.volume(column_digits) * taps,
             k = index.round_up(conv.MB, depth) * conv:volume "o",
-            slide = { taps = taps.value, depth = depth, places = given and { given } or list_places(w.output.value) },
+            slide = { taps = taps.value, depth = IMAGE_BLOCK, places = lengths },
         }
-        local places = program:param("width_block", gemm.k_strands)
-        local WIDTH_BLOCK, IMAGE_BLOCK = program:define { { "WIDTH_BLOCK", places }, { "IMAGE_BLOCK", depth } }
+        local WIDTH_BLOCK = program:size("WIDTH_BLOCK", program:param("width_block", gemm.k_strands))
         local step_digits = text.concat(
             { { "first_mb", index.ceil_div(conv.MB, IMAGE_BLOCK), IMAGE_BLOCK } },
             conv:digits("o", conv.outer_axes),
@@ -76,7 +77,7 @@ return {
         end, function(kernel)
             local names = kernel.names
             return {
-                kernel:digits(names.first_k // depth, step_digits),
+                kernel:digits(names.first_k // IMAGE_BLOCK, step_digits),
                 kernel:let("mb", names.first_mb + names.within),
                 (kernel:let("ow", names.first_ow + names.strand)),
             }
