@@ -72,7 +72,7 @@ kernel void depthwise_data(const global uchar *restrict diff_dst, const global c
     const int g = item % (G / 4) * 4;
     const int ow = block_w * (WIDTH_BLOCK / SW);
 
-    // Each word has one channel of four rows.
+    // Each word has one channel of up to four rows.
     uint4 dy[1][8];
     const global uchar *dy_at = diff_dst + ((mb * OH + block_h) * OW + ow) * G + g;
     #pragma unroll

@@ -1,5 +1,6 @@
 -- The implicit-GEMM skeleton: C[m][n] = sum over k of A[m][k] * B[n][k], in tiles staged through local memory.
 -- An op says where the operands lie and what becomes of the sums; the target's engine stages and multiplies.
+-- gemm/shape.lua and gemm/engine.lua say what each gives.
 local Kernel = require "lib.kernel"
 local Pack = require "lib.pack"
 local Staged = require "lib.gemm.staged"
@@ -8,51 +9,6 @@ local index = require "lib.index"
 local numbers = require "lib.numbers"
 local text = require "lib.text"
 local types = require "lib.types"
-
----@class GemmShape
----@field m Expr
----@field n Expr
----@field k Expr at most
----@field batches integer independent products of this shape
----@field a_type DataType
----@field b_type DataType
----@field is_k_major boolean operands are consecutive along k, or else along m and n
----@field has_crossed_a? boolean A is consecutive the other way than B; along k only in 16-bit types
----@field stored_rows? integer a store takes a run along m, up to this long, rather than along n
----@field stored_columns? integer the longest run along n that is worth one store
----@field a_piece? integer elements that are consecutive and aligned, if fewer than a run
----@field b_piece? integer
----@field b_sampling? 2 a piece of B is the even elements of one twice as long; see `Gemm.samples`
----@field repeats? integer k, or without splits m, is made of so many stretches whose addresses differ by a constant.
----It may be cut into equal strands of whole stretches, which advance together. An op then gets places within `strand`
----@field can_split? boolean
----@field distinct_n? integer columns of B that do not repeat others' data; all by default
----@field window? Window
----@field slide? Slide
----@field gathering? Gathering
----@field has_false_zeros? boolean B has zeros that are no part of the problem, which turn an infinite A into NaN
----@field result_type string
----@field result_spread? integer elements written for each sum
-
----Where the rows of A are overlapping windows on a narrower matrix, as a convolution's taps are on its pixels, an
----engine can fetch that matrix once and hold it.
----@class Window
----@field width Expr of that matrix
----@field halo integer how many rows past its own a row of A reaches
----@field find fun(kernel: Kernel, k: Expr): Lines, Expr, Expr for an element of a row: its row and column there
-
----Where B is several taps on a narrower matrix, each one place further along k, an engine can fetch that matrix once
----for all. A step is then a strand for each of some places, and B has `taps - 1` more. In a store, `strand` is the tap.
----@class Slide
----@field taps integer
----@field places integer[] how many a step may have
----@field depth Expr see `Gemm.slide_depth`
-
----An op may put a tile's results in local memory, as `results`, and write them out from there; see `Gemm.gathers`.
----@class Gathering
----@field type DataType
----@field unit integer a tile uses a multiple of so many rows
----@field bytes fun(rows: integer, columns: integer): integer
 
 ---@class Gemm: GemmShape
 ---@field program Program
@@ -243,20 +199,6 @@ function Gemm:find_slice(first, length)
     local naming, shift = self.kernel:let("shift", row)
     return { declaration, lines, naming }, shift, column
 end
-
----@alias Locate fun(kernel: Kernel, outer: Expr, k: Expr): Lines, View
----@alias Store fun(pack: Pack, m: Expr, n: Expr, value: string?): Lines
-
----@class GemmOp
----@field summary string
----@field outer_digits DigitSpec[] tell the batches apart; slower than the tiles
----@field inner_digits? DigitSpec[] likewise, but faster than the tiles along m
----@field depth? fun(kernel: Kernel): Lines, Expr k's extent, where it differs between batches
----@field a Locate with a window, in its matrix
----@field b Locate
----@field store Store a run of sums, from its first; without a value, one element that false zeros may have spoilt
----@field write_out? fun(kernel: Kernel): string with a gathering, what follows the stores
----@field store_row_sum? fun(pack: Pack, m: Expr, value: string): Lines the sum over k of a row of A
 
 ---@param op GemmOp
 function Gemm:launch(op)

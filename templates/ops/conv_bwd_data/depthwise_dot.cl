@@ -12,7 +12,7 @@ ${let("oh", block_h * (HEIGHT_BLOCK // h.stride) + rows.first)}
 ${let("ow", block_w * (WIDTH_BLOCK // w.stride) + columns.first)}
 $ local words = (rows.count + 3) // 4
 
-// Each word has one channel of four rows.
+// Each word has one channel of up to four rows.
 uint4 dy[${words}][${columns.count}];
 $ local declaration, nearby = pack:pointer("dy_at", input:at(kernel, of_run {}))
 ${declaration}

@@ -100,6 +100,7 @@ end
 ---@class DepthwiseWork
 ---@field runs integer of channels
 ---@field pieces integer blocks of pixels
+---@field block integer pixels in one
 ---@field reads integer pixels that a piece reads
 ---@field sums integer in a work-item, for each channel
 ---@field spread integer taps that go to different items
@@ -109,6 +110,28 @@ end
 ---@field members integer
 ---@field splits integer
 ---@field most_registers? integer of an item, if all splits are to run at once
+
+---@param registers integer of an item
+---@return integer work-groups that share a compute unit
+local function count_resident(registers)
+    return UNIT_REGISTERS // (registers * depthwise.GROUP_SIZE)
+end
+
+---@param conv Conv
+---@param plan DepthwisePlan
+---@param work DepthwiseWork
+---@return integer registers to reckon with for an item
+---@return boolean is_limit the compiler must be held to them, or it may take a few more
+local function choose_registers(conv, plan, work)
+    local has_few_taps, is_small = conv:volume("k").value <= FEW_TAPS, has_small_image(conv)
+    if plan.run <= 2 and has_few_taps and sharing.spares_diff_dst(conv) and not is_small then
+        return FEW_REGISTERS, false
+    end
+    local registers = plan.run > 4 and MANY_REGISTERS or USUAL_REGISTERS
+    -- On f32 with few taps, and on small images, the compiler does better unhindered.
+    local gains = (is_narrow(conv) or not has_few_taps) and not is_small
+    return registers, gains and (work.sums + work.block) * plan.run <= registers
+end
 
 ---A work-group is a cache line of channels by a team of members, which take neighbouring pieces and add up their sums
 ---in local memory. That keeps the splits few while the work-items are many. Where there is little to read, a larger
@@ -127,16 +150,10 @@ function sharing.form_team(conv, plan, work)
         return { runs = runs, members = threads // runs, splits = 1 }
     end
     local team, lone = team_of(depthwise.GROUP_SIZE, LINE), team_of(2 * settings.group_size, SECTOR)
-    local registers = plan.run > 4 and MANY_REGISTERS or USUAL_REGISTERS
-    if plan.run <= 2 and sharing.spares_diff_dst(conv) and not has_small_image(conv) and work.sums <= FEW_TAPS + 1 then
-        registers = FEW_REGISTERS
-    end
-    local room = settings.parallel_items * (UNIT_REGISTERS // (registers * depthwise.GROUP_SIZE)) // 4
+    local registers, is_limit = choose_registers(conv, plan, work)
+    local room = settings.parallel_items * count_resident(registers) // count_resident(USUAL_REGISTERS)
     team.splits = math.max(room // (numbers.round_up(work.runs, team.runs) * work.spread * team.members), 1)
-    local is_default = not (program.given.channels or program.given.height_block or program.given.width_block)
-    -- Left to itself, the compiler may take a few more. It does better so on f32 with few taps, and on small images.
-    local is_limited = (is_narrow(conv) or conv:volume("k").value > FEW_TAPS) and not has_small_image(conv)
-    team.most_registers = is_default and is_limited and registers > FEW_REGISTERS and registers or nil
+    team.most_registers = is_limit and registers or nil
     local waves = numbers.ceil_div(numbers.ceil_div(work.runs, lone.runs) * work.spread, settings.compute_units)
     local time_alone = 1.0 * waves * work.pieces * work.reads / SECTOR_RATE
     local is_little = fits_in_cache(conv) and time_alone < LAUNCH + count_inputs(conv) / CACHE_RATE

@@ -56,6 +56,7 @@ return {
             team = sharing.form_team(conv, plan, {
                 runs = runs.value,
                 pieces = pieces.value,
+                block = height * width,
                 reads = height * width + math.min(rows_read * columns_read, conv:volume("i").value),
                 sums = sums,
                 spread = spread_taps,
