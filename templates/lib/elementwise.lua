@@ -29,7 +29,7 @@ local elementwise = {}
 
 ---@alias AdjustView fun(view: View, tensor: Tensor): View gives a simpler view of the same place, if there is one
 
----What either kind of kernel gets.
+---What each kind of kernel gets.
 ---@class ElementwiseWork
 ---@field options ElementwiseOptions
 ---@field kernel_options KernelOptions

@@ -69,7 +69,7 @@ local ${gemm.gathering.type.c} *results = (local ${gemm.gathering.type.c} *)a_ti
 $ end
 ${engine.each_result(gemm, store, unrolled)}
 $ if gemm.gathering then
-barrier(CLK_LOCAL_MEM_FENCE);
+barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); // another thread may have read what this one overwrites
 ${op.write_out(kernel)}
 $ end
 $ if op.store_row_sum then

@@ -282,6 +282,21 @@ function Pack:shorten(name, view, qualifier)
     return declaration, nearby(view)
 end
 
+---An expression for an aligned run as words, which are zero where the view does not exist.
+---@param view View
+---@return string
+function Pack:read_words(view)
+    local program, start, bytes = self.kernel.program, assert(self:start_of(view)), self.width * view.type.size
+    local by_element, for_all = self:split_condition(view.guard)
+    assert(by_element.always and view:alignment_at(start) % bytes == 0, "the run is not whole and aligned")
+    if view.is_transient and program.target.read_once and bytes <= 16 then
+        local exists = for_all.always and "true" or for_all
+        return ("%s(%s, %s)"):format(program.target.read_once(program, bytes // 4), view:address(start), exists)
+    end
+    local words = types.vector("uint", bytes // 4)
+    return for_all:choose("*" .. view:address_as(start, words, "const "), ("(%s)0"):format(words))
+end
+
 ---An expression for the run's values, which are zero where the view does not exist.
 ---@param view View
 ---@param as? DataType
@@ -298,18 +313,12 @@ function Pack:read(view, as)
         return self:splat(self:single():read(view, as), as)
     end
     local start = by_element.always and self.lanes == 1 and self.width > 1 and self:start_of(view)
-    local access, program = start and self:access_type(view, start), self.kernel.program
-    local bytes = self.width * view.type.size
-    if start and access and view.is_transient and program.target.read_once and bytes >= 4 and bytes <= 16 then
-        local exists = for_all.always and "true" or for_all
-        local read = ("%s(%s, %s)"):format(program.target.read_once(program, bytes // 4), view:address(start), exists)
-        local whole = view.type.size >= 4 and ("as_%s(%s)"):format(access, read)
-        return self:convert(whole or self:rewrap(read, access, view.type, false), view.type, as)
-    end
-    local words = view.type.size < 4 and access
-    if start and words and words:find "^uint" then -- a choice between narrow vectors would take them apart
-        local chosen = for_all:choose("*" .. view:address_as(start, words, "const "), ("(%s)0"):format(words))
-        return self:convert(self:rewrap(chosen, words, view.type, false), view.type, as)
+    local bytes, access = self.width * view.type.size, start and self:access_type(view, start)
+    local is_once = view.is_transient and self.kernel.program.target.read_once and bytes >= 4 and bytes <= 16
+    if access and view.type.size < 4 and access:find "^uint" then -- a choice would take narrow vectors apart
+        return self:convert(self:rewrap(self:read_words(view), access, view.type, false), view.type, as)
+    elseif access and is_once then
+        return self:convert(("as_%s(%s)"):format(access, self:read_words(view)), view.type, as)
     end
     local stored = by_element.always and self:read_whole(view) or per_element.gather(self, view)
     return self:convert(for_all:choose(stored, self:splat("0", view.type)), view.type, as)

@@ -98,3 +98,14 @@ kernel "runs_within_long_rows" {
     dst = "bf16",
     targets = ELEMENTWISE,
 }
+for name, src1 in pairs { slabs_of_two_alignments = "bf16:axb", slabs_of_blocks_and_bytes = "bf16:aBx4b" } do
+    kernel(name) {
+        op = "binary",
+        alg = "add",
+        shape = src1 == "bf16:axb" and "1x130x257:1x130x257" or "1x67x259:1x67x259",
+        src0 = "s8:axb",
+        src1 = src1,
+        dst = "f16:abx",
+        targets = ELEMENTWISE,
+    }
+end

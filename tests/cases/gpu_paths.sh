@@ -41,6 +41,12 @@ test_the_last_products_are_waited_for() {
     expect_in kernels/fewer_steps_than_stages.nvidia-hopper.cl "ptx_wait_for_products_1();" "ptx_wait_for_products_0();"
 }
 
+test_copies_that_wgmma_reads_are_shown_to_it() {
+    generate_paths
+    grep -A1 "^ *ptx_wait_until_pending_1" kernels/pairs_of_samples.nvidia-hopper.cl >after_wait
+    expect_in after_wait "ptx_show_tiles_to_tensor_cores"
+}
+
 test_each_case_takes_its_path() {
     generate_paths
     cd kernels || exit
@@ -67,6 +73,7 @@ test_each_case_takes_its_path() {
         expect_in "$name.nvidia.cl" "results"
     done
     expect_in slabs_of_stretches.nvidia.cl "src_slab" "lead"
+    expect_in slabs_of_two_alignments.nvidia.cl src0_slab src1_slab
     expect_in slabs.nvidia.cl "src_slab"
     expect_in slabs_of_another_type.nvidia.cl "src_slab"
     expect_in runs_within_long_rows.nvidia.cl "if (column < W - 7)" "read_shifted_ushort8"

@@ -52,7 +52,7 @@ function tiled.declared(problem, name)
     error("no tensor " .. name)
 end
 
----@param tensor DeclaredTensor
+---@param tensor DeclaredTensor|Tensor
 ---@return boolean
 function tiled.names_planes(tensor)
     return tensor.tag == resolve_tag("abx", #tensor.dims)

@@ -19,7 +19,6 @@ ${unrolled("pass", passes, true)}
     $ -- Whole runs of columns move the lead by nothing, and keep the dividend from being negative.
     ${let("lead", steps_back and tensor:at(coords(0, column + -halo % width)).offset % width or 0)}
 $ end
-$ local function as_words(view) return view.guard:choose(("*(const global %s *)(%s)"):format(words, view:address()), ("(%s)0"):format(words)) end
 $ local whole = steps_back and tensor.count.value % width > 0 and tensor.count // width * width
 $ if whole then
 // The buffer ends within a word. A branch for that in the loop would keep its reads from overlapping.
@@ -30,7 +29,7 @@ $ each_run()
     $ local declaration, view = "", tensor:at(coords(row, column - halo))
     $ if steps_back then declaration, view = traversal.aligned_read(run, tensor, view.offset - lead) end
     ${declaration}
-    const ${words} word = ${as_words(view)};
+    const ${words} word = ${run:read_words(view:shifted(run.index))};
     ${tensor.name}_words[${pass}] = ${whole and ("offset == %s ? %s_end : word"):format(whole, tensor.name) or "word"};
 ${close()}
 $ each_run()

@@ -39,6 +39,7 @@ end
 ---@return Slab?
 local function choose_slab(work, crossing)
     local output, across, bytes, spare, widest = work.tensors[1], assert(work.crossing), 0, 0, 1
+    local aligned_run = 1 -- every slab must start at one of these
     local length, depth, stride = assert(output:innermost()).size.value, output.dims[across].value, 0
     for _, part in ipairs(output.parts) do
         stride = part.dim == across and part.stride.value or stride
@@ -50,6 +51,7 @@ local function choose_slab(work, crossing)
         end
         bytes, widest = bytes + tensor.type.size, math.max(widest, tensor.type.size)
         spare = math.max(spare, steps_back and run - 1 or 0)
+        aligned_run = math.max(aligned_run, steps_back and 1 or run)
     end
     local rows = math.max(numbers.power_below(USUAL_SLAB // (bytes * length)), LINE // 2 // widest)
     rows = math.min(rows, numbers.power_above(depth))
@@ -62,7 +64,7 @@ local function choose_slab(work, crossing)
     -- The pitch follows the output's. An even one would send neighbouring reads to the same banks.
     local columns, halo = 2 * LINE // output.type.size, SECTOR // output.type.size
     local pitch = columns + halo + stride % work.width
-    rows = math.min(LINE // widest - spare, numbers.round_up(depth, WIDEST))
+    rows = math.min((LINE // widest - spare) // aligned_run * aligned_run, numbers.round_up(depth, WIDEST))
     local suits = stride % 2 == 1 and length >= 2 * columns and depth >= WIDEST and work.width > 1
     return suits and { rows = rows, columns = columns, halo = halo, pitch = pitch, spare = spare, width = work.width }
         or nil

@@ -141,9 +141,9 @@ function Staged:each_run(part)
     end
     local rows = self.rows // self.stack
     local exists = index.less(number, rows * self.runs)
-    local row, run = number // self.panel % rows, number // (self.panel * rows) * self.panel + number % self.panel
-    if self.gemm.slide then -- the rows are no power of two
-        row, run = number // self.runs, number % self.runs
+    local row, run = number // self.runs, number % self.runs -- where the rows are no power of two
+    if not self.gemm.slide then
+        row, run = number // self.panel % rows, number // (self.panel * rows) * self.panel + number % self.panel
     end
     return text.join {
         opening,

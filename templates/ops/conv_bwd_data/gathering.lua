@@ -5,8 +5,8 @@
 local Tensor = require "lib.tensor"
 local index = require "lib.index"
 local numbers = require "lib.numbers"
-local resolve_tag = require("front.tag").resolve
 local text = require "lib.text"
+local tiled = require "lib.conv.tiled"
 local types = require "lib.types"
 
 ---@class PlaneGathering: Gathering
@@ -41,7 +41,7 @@ end
 function Gathering.new(phases, output, input_piece)
     local conv, tensor, spread = phases.conv, output.tensor, index.volume(phases.digits).value
     local whole, pixels = count_whole_places(conv), conv:volume("i").value
-    local is_dense = tensor.tag == resolve_tag("abx", #tensor.dims) and output:is_planar()
+    local is_dense = tiled.names_planes(tensor) and output:is_planar()
     if not (whole and is_dense and (spread == 1 or phases.has_one) and tensor.type.size < 4) then
         return nil
     end

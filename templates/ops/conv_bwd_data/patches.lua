@@ -94,7 +94,7 @@ function patches.build(conv, cells)
     local padded_oc = index.round_up(conv.OC, 2 * Gemm.run_length(program, input.tensor.type))
     local rows = text.concat({ { "mb", conv.MB } }, digits_of(axes, "slot_", "slots", {}))
     local pixels, channels = digits_of(axes, "within_", "patch", {}), { { "ic", conv.IC } }
-    local is_planar = result.destination:is_planar() and result:is_plain "abx"
+    local is_planar = result.destination:is_planar() and result:goes_straight_to "abx"
     local columns = is_planar and text.concat(channels, pixels) or text.concat(pixels, channels)
     local depths = digits_of(axes, "reach_", "reach", { { "channel", padded_oc } })
     local cell_digits = digits_of(axes, "cell_", "cells", { { "oc", padded_oc } })
@@ -134,7 +134,7 @@ function patches.build(conv, cells)
 
     -- A row of a patch can be stored in wide pieces, if it is consecutive and its elements are all treated alike.
     local w = axes[#axes]
-    local has_rows = (is_planar or result:is_plain "axb") and w.input.value % w.patch.value == 0
+    local has_rows = (is_planar or result:goes_straight_to "axb") and w.input.value % w.patch.value == 0
     local along = is_planar and w.patch or w.patch * conv.IC
     local row_length = has_rows and along.value or 1
     local outer_pixels = { table.unpack(pixels, 1, #axes - 1) }

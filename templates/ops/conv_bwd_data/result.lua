@@ -91,7 +91,7 @@ end
 ---Whether sums are only converted, and go to a tensor of this layout.
 ---@param tag string
 ---@return boolean
-function Result:is_plain(tag)
+function Result:goes_straight_to(tag)
     local tensor = self.destination.tensor
     return not self:has_attributes() and tensor.tag == resolve_tag(tag, #tensor.dims)
 end

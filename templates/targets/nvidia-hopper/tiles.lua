@@ -71,9 +71,11 @@ function engine.publish(gemm)
 end
 
 function engine.wait(gemm)
+    local tile = gemm.tile --[[@as GroupTile]]
+    local multiplies_copies = not gemm.b.deposits or not (gemm.a.deposits or tile.turns_a)
     return text.join {
         not gemm.a.deposits and staging.wait_for_copies(gemm),
-        not gemm.b.deposits and engine.publish(gemm),
+        multiplies_copies and engine.publish(gemm),
         "barrier(CLK_LOCAL_MEM_FENCE);",
     }
 end
