@@ -8,14 +8,14 @@
 #include "runtime/validate/bytes.h"
 #include "runtime/validate/head_start.h"
 
-static bool open_queue(const struct km_device *device, struct km_queue *queue, struct km_error *error) {
+static bool open_queue(const struct km_device *device, bool times, struct km_queue *queue, struct km_error *error) {
     cl_int status = CL_SUCCESS;
     queue->device = device;
     if (!queue->context)
         queue->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &status);
     if (!status && !queue->commands)
         queue->commands = clCreateCommandQueue(queue->context, device->id, CL_QUEUE_PROFILING_ENABLE, &status);
-    if (!status && !queue->idle && device->kind == KM_GPU)
+    if (!status && times && !queue->idle && device->kind == KM_GPU)
         status = km_head_start_prepare(queue);
     if (km_cl_ok(status, "cannot open the device", error))
         return true;
@@ -145,7 +145,7 @@ void km_run_job(struct km_runner *runner, const struct km_job *job, struct km_ou
         return;
     }
     runner->observer.enter(runner->observer.context, KM_RUNNING);
-    if (!open_queue(&runner->devices.items[job->device], &runner->queues[job->device], error) ||
+    if (!open_queue(&runner->devices.items[job->device], job->time, &runner->queues[job->device], error) ||
         !km_manifest_parse(job->manifest, strlen(job->manifest), &manifest, error))
         return;
     if (!runner->devices.items[job->device].compute_capability)

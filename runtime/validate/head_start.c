@@ -20,13 +20,15 @@ cl_int km_head_start_prepare(struct km_queue *queue) {
     if (!status)
         queue->idle = clCreateKernel(program, "idle", &status);
     clReleaseProgram(program); // the kernel keeps it
-    return status ? status : clSetKernelArg(queue->idle, 0, sizeof(cl_mem), (const void *)&queue->idle_result);
+    return status;
 }
 
 bool km_head_start_take(const struct km_queue *queue, size_t commands, struct km_error *error) {
     const cl_uint turns = (cl_uint)commands * TURNS_PER_COMMAND;
     const size_t one = 1;
-    cl_int status = clSetKernelArg(queue->idle, 1, sizeof turns, &turns);
+    cl_int status = clSetKernelArg(queue->idle, 0, sizeof(cl_mem), (const void *)&queue->idle_result);
+    if (!status)
+        status = clSetKernelArg(queue->idle, 1, sizeof turns, &turns);
     if (!status)
         status = clEnqueueNDRangeKernel(queue->commands, queue->idle, 1, NULL, &one, NULL, 0, NULL, NULL);
     if (!status)

@@ -10,7 +10,7 @@ struct km_queue {
     const struct km_device *device;
     cl_context context;
     cl_command_queue commands;
-    cl_kernel idle; // only on a GPU; see head_start.h
+    cl_kernel idle; // only on a GPU, once it times a kernel; see head_start.h
     cl_mem idle_result;
 };
 

@@ -149,9 +149,10 @@ static void ignore_phase(void *context, enum km_phase phase) {}
 static void ignore_draw(void *context, struct km_draw draw) {}
 
 static struct km_outcome run(km_reference_opener *open_reference, long fail_at) {
-    static struct km_runner runner = {.devices = {1, {{.kind = KM_GPU, .alignment = 512, .buffer_bytes = 1 << 30}}},
-                                      .queues = {{NULL, (cl_context)&runner, (cl_command_queue)&runner}},
-                                      .observer = {ignore_phase, ignore_draw, NULL}};
+    static struct km_runner runner = {
+        .devices = {1, {{.kind = KM_GPU, .alignment = 512, .buffer_bytes = 1 << 30}}},
+        .queues = {{.context = (cl_context)&runner, .commands = (cl_command_queue)&runner}},
+        .observer = {ignore_phase, ignore_draw, NULL}};
     struct km_outcome outcome;
     runner.open_reference = open_reference;
     calls = launches = 0;
@@ -160,6 +161,13 @@ static struct km_outcome run(km_reference_opener *open_reference, long fail_at) 
                &(struct km_job){.time = true, .manifest = json_of(TWO_LAUNCHES, "", ""), .source = "", .keep = ""},
                &outcome);
     failing_call = 0;
+    struct km_queue *queue = runner.queues; // a worker keeps these for its life
+    if (queue->idle)
+        release(queue->idle);
+    if (queue->idle_result)
+        release(queue->idle_result);
+    queue->idle = NULL;
+    queue->idle_result = NULL;
     return outcome;
 }
 
