@@ -78,6 +78,7 @@ reorder("both_sides_odd", "304x601", "u8:ab", "f32:ba")
 reorder("slabs", "3x300x7x7", "s8:nhwc", "s8:nchw")
 reorder("slabs_of_another_type", "2x72x9x9", "f32:nhwc", "bf16:nchw")
 reorder("slabs_of_stretches", "601x135", "s8:ab", "u8:ba")
+reorder("slabs_out_of_line", "2x3x71x73", "u8:nchw", "u8:nhwc")
 reorder("stacked_blocks", "20x40x6x6", "bf16:nchw", "bf16:NChw16n16c")
 reorder("cut_into_blocks", "2x72x5x5", "s8:nhwc", "s8:nChw16c")
 kernel "runs_across_broadcast_rows" {

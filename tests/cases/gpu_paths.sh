@@ -74,6 +74,7 @@ test_each_case_takes_its_path() {
     done
     expect_in slabs_of_stretches.nvidia.cl "src_slab" "lead"
     expect_in slabs_of_two_alignments.nvidia.cl src0_slab src1_slab
+    expect_in slabs_out_of_line.nvidia.cl overhang
     expect_in slabs.nvidia.cl "src_slab"
     expect_in slabs_of_another_type.nvidia.cl "src_slab"
     expect_in runs_within_long_rows.nvidia.cl "if (column < W - 7)" "read_shifted_ushort8"

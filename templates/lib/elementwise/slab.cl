@@ -1,6 +1,6 @@
 ${kernel:each_group(tiles)}
 $ local halo, corner = plan.halo, output:at(coords(0, 0)).offset
-${let("origin", halo > 0 and (corner + -plan.spare * plan.pitch % pack.width) % pack.width + plan.spare * PITCH or 0)}
+${let("origin", (corner + -plan.spare * plan.pitch % pack.width) % pack.width + plan.spare * PITCH)}
 
 $ for _, tensor in ipairs(crossing) do
 $ local width, steps_back = plan_reads(tensor, across)
@@ -44,12 +44,19 @@ ${close()}
 $ end
 barrier(CLK_LOCAL_MEM_FENCE);
 
-${shared_loop("number", thread, kernel.group_size, ROWS * COLUMNS // pack.width, { unroll = true })}
-    $ local start, at
+$ -- Whole rows go out as one stretch, whose first and last runs may be shared with other slabs.
+$ local overhang = halo == 0 and corner % pack.width or index.of(0)
+${let("overhang", overhang)}
+${shared_loop("number", thread, kernel.group_size, ROWS * COLUMNS // pack.width + math.min(overhang.hi, 1), { unroll = true })}
+    $ local start, at, is_own
     $ if halo == 0 then
-    ${let("place", number * pack.width)}
-    ${skip_unless(index.less(coords(0, 0)[across] * COLUMNS + place, output.dims[across] * COLUMNS))}
-    $ start, at = corner + place, coords((place + pack.index) // COLUMNS, (place + pack.index) % COLUMNS)
+    ${let("first", number * pack.width - kernel.names.overhang)}
+    ${let("place", origin + first)}
+    $ local own, before = first + pack.index, overhang.hi
+    $ local remaining = (output.dims[across] - coords(0, 0)[across]) * COLUMNS
+    ${skip_unless(index.less(first, remaining))}
+    $ is_own = index.within(own, ROWS * COLUMNS) & index.less(own, remaining)
+    $ start, at = corner + first, coords((own + before * COLUMNS) // COLUMNS - before, (own + before * COLUMNS) % COLUMNS)
     $ else
     ${digits(number, { { "row", ROWS }, { "column", COLUMNS // pack.width, pack.width } })}
     // Each row steps back to where a sector of ${output.name} begins.
@@ -65,5 +72,5 @@ ${shared_loop("number", thread, kernel.group_size, ROWS * COLUMNS // pack.width,
     $ held[tensor] = tensor.name .. "_run"
     const ${pack:c_type(tensor.type)} ${held[tensor]} = ${pack:rewrap(("*(local %s *)(%s_slab + %s)"):format(access, tensor.name, place), access, tensor.type, false)};
     $ end
-    ${compute(at, held)}
+    ${compute(at, held, is_own)}
 ${close()}

@@ -14,14 +14,15 @@ local slab = {}
 
 -- In bytes
 local WORD, WIDEST, SECTOR, LINE, USUAL_SLAB, LARGEST_SLAB = 4, 16, 32, 128, 16384, 49152
+local LONGEST_RUN_OF_A_STRETCH = 8 -- elements; the ends of rows are written one at a time
 
 ---@class Slab
 ---@field rows integer along the crossing dimension
 ---@field columns integer
 ---@field halo integer columns before its own, from which each row steps back to a sector; 0 where it has whole rows
 ---@field pitch integer elements from row to row in local memory
----@field spare integer rows above and below, for what unaligned reads bring along
 ---@field width integer of the output's runs
+---@field spare integer rows above and below, for what unaligned reads bring along
 
 ---@param tensor Tensor
 ---@param across integer
@@ -55,19 +56,18 @@ local function choose_slab(work, crossing)
     end
     local rows = math.max(numbers.power_below(USUAL_SLAB // (bytes * length)), LINE // 2 // widest)
     rows = math.min(rows, numbers.power_above(depth))
-    if stride == length and spare == 0 and rows >= WIDEST and rows * length * bytes <= LARGEST_SLAB then
-        local width = numbers.gcd(work.width, depth)
+    if stride == length and rows >= WIDEST and rows * length * bytes <= LARGEST_SLAB then
         local is_ragged = length * output.type.size % 8 ~= 0
-        local whole_rows = { rows = rows, columns = length, halo = 0, pitch = length, spare = 0, width = width }
-        return is_ragged and whole_rows or nil
+        local whole = { rows = rows, columns = length, halo = 0, pitch = length, spare = spare, width = work.width }
+        return is_ragged and whole or nil
     end
     -- The pitch follows the output's. An even one would send neighbouring reads to the same banks.
     local columns, halo = 2 * LINE // output.type.size, SECTOR // output.type.size
-    local pitch = columns + halo + stride % work.width
+    local width = math.min(work.width, LONGEST_RUN_OF_A_STRETCH)
+    local pitch = columns + halo + stride % width
     rows = math.min((LINE // widest - spare) // aligned_run * aligned_run, numbers.round_up(depth, WIDEST))
-    local suits = stride % 2 == 1 and length >= 2 * columns and depth >= WIDEST and work.width > 1
-    return suits and { rows = rows, columns = columns, halo = halo, pitch = pitch, spare = spare, width = work.width }
-        or nil
+    local suits = stride % 2 == 1 and length >= 2 * columns and depth >= WIDEST and width > 1
+    return suits and { rows = rows, columns = columns, halo = halo, pitch = pitch, spare = spare, width = width } or nil
 end
 
 ---@param program Program
@@ -80,11 +80,9 @@ function slab.launch(program, work)
     if not plan then
         return false
     end
-    local count, local_bytes = plan.rows * plan.pitch, 0
-    if plan.halo > 0 then -- the last read may bring a whole run, and the first element lies up to a run in
-        local lines = numbers.round_up(plan.rows + plan.spare, WIDEST) + plan.spare + 1
-        count = numbers.round_up(lines * plan.pitch, WIDEST)
-    end
+    -- The last read may bring a whole run, and the first element lies up to a run in.
+    local lines = numbers.round_up(plan.rows + plan.spare, WORD) + plan.spare
+    local count, local_bytes = numbers.round_up(lines * plan.pitch + 2 * plan.width, WIDEST), 0
     for _, tensor in ipairs(crossing) do
         local_bytes = local_bytes + count * tensor.type.size
     end
@@ -118,12 +116,12 @@ function slab.launch(program, work)
 
     ---@param at Expr[] the coordinates of the run at the kernel's `offset`
     ---@param held table<Tensor, string>
+    ---@param is_own? Condition which of its elements are this slab's, where the coordinates do not say
     ---@return string
-    local function compute(at, held)
+    local function compute(at, held, is_own)
         return work.compute_run(pack, at, held, function(view, tensor)
             local offset = kernel.names.offset + pack.index
-            local flat = plan.halo > 0 and text.with(view, { offset = offset })
-                or View.new(tensor, offset, index.TRUE, index.TRUE)
+            local flat = is_own and View.new(tensor, offset, is_own, is_own) or text.with(view, { offset = offset })
             return tensor:is_laid_out_like(output) and flat or view
         end)
     end

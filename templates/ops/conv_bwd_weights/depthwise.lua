@@ -7,7 +7,7 @@ local sharing = {}
 
 sharing.MOST_HELD_TAPS = 25 -- in an item's registers
 
-local FEW_TAPS, LONG_SIDE = 9, 7
+local FEW_TAPS, LONG_SIDE, LARGEST_BLOCK = 9, 7, 20
 local LINE, SECTOR = 128, 32 -- bytes
 -- Of an H100, for a microsecond: sectors that one compute unit reads, and bytes that all do together.
 local SECTOR_RATE, CACHE_RATE = 1700, 5e6
@@ -93,7 +93,8 @@ function sharing.choose_block(conv, plan, h)
     end
     local width = numbers.largest_divisor(columns, conv.w.stride.value > 1 and 1 or is_narrow(conv) and LONG_SIDE or 2)
     local most = math.min(numbers.ceil_div(2 * LONG_SIDE, width), LONG_SIDE)
-    local even = numbers.largest_divisor(h.output.value, math.min(most + 1, LONG_SIDE))
+    local tallest = numbers.clamp(LARGEST_BLOCK // width, most, math.min(most + 1, LONG_SIDE))
+    local even = numbers.largest_divisor(h.output.value, tallest)
     return 2 * even > most and even or numbers.even_part(h.output.value, most), width
 end
 

@@ -104,6 +104,13 @@ local function list_sliding(gemm)
 end
 
 ---@param gemm Gemm
+---@return boolean whether a long 16-bit sum runs along planes, in whole runs
+local function has_whole_planes(gemm)
+    local is_whole = gemm.a_piece == gemm.run and gemm.b_piece == gemm.run and not gemm.has_crossed_a
+    return gemm.can_split and gemm.is_k_major and gemm.a_type.size == 2 and is_whole or false
+end
+
+---@param gemm Gemm
 ---@return TileWish[]
 function proposals.list(gemm)
     local conversion = proposals.conversion_of(gemm)
@@ -136,6 +143,9 @@ function proposals.list(gemm)
         end
         if gemm.has_crossed_a and gemm.is_k_major and gemm.a_piece == 4 and gemm.run == 16 and wish.threads == 128 then
             wish.k, wish.stages = 64, 3 -- bytes come four at a time, and shorter steps spread the copies better
+        end
+        if has_whole_planes(gemm) and wish.m * wish.n == 64 * 128 then
+            wish.k, wish.stages = 128, 3 -- memory gives longer stretches of a plane faster
         end
         local has_registers = wish.n <= 128 or not staging.is_precise(gemm)
         local suits = has_registers and sizing.suits_sum(gemm, wish) and (gemm.stored_rows ~= 4 or lane_rows == 4)
