@@ -181,6 +181,16 @@ function Pack:rewrap(value, words_type, data_type, to_words)
     return ("%s(%s)"):format(self.kernel.program:helper(name, "lib/pack/words.cl", env), value)
 end
 
+---@param words string
+---@param data_type DataType
+---@return string run of elements that the words hold
+function Pack:from_words(words, data_type)
+    if data_type.size >= 4 then
+        return ("as_%s(%s)"):format(self:c_type(data_type), words)
+    end
+    return self:rewrap(words, types.vector("uint", self.width * data_type.size // 4), data_type, false)
+end
+
 ---One access that reads the whole run, guard aside, if there is one.
 ---@param view View
 ---@return string?
@@ -205,11 +215,9 @@ function Pack:read_whole(view)
     local address, words = view:address_as(start, view.type.c, "const "), self.width * view.type.size // 4
     local is_worth_shifting = view.type.size == 2 or view.type.size == 4 -- bytes would have to be unpacked again
     if view.room and is_worth_shifting and words >= 4 and words <= 16 then
-        local loaded, c_type = ("vload%d(0, word)"):format(words), self:c_type(view.type)
-        local whole = view.type.size < 4 and self:rewrap(loaded, "uint" .. words, view.type, false)
         local env = { scalar = view.type.c, size = view.type.size, width = self.width, text = text }
-        env.whole = whole or ("as_%s(%s)"):format(c_type, loaded)
-        local read = self.kernel.program:helper("read_shifted_" .. c_type, "lib/pack/shifted.cl", env)
+        env.whole = self:from_words(("vload%d(0, word)"):format(words), view.type)
+        local read = self.kernel.program:helper("read_shifted_" .. self:c_type(view.type), "lib/pack/shifted.cl", env)
         return ("%s(%s, %s)"):format(read, address, view.room)
     end
     return ("vload%d(0, %s)"):format(self.width, address)
@@ -315,10 +323,8 @@ function Pack:read(view, as)
     local start = by_element.always and self.lanes == 1 and self.width > 1 and self:start_of(view)
     local bytes, access = self.width * view.type.size, start and self:access_type(view, start)
     local is_once = view.is_transient and self.kernel.program.target.read_once and bytes >= 4 and bytes <= 16
-    if access and view.type.size < 4 and access:find "^uint" then -- a choice would take narrow vectors apart
-        return self:convert(self:rewrap(self:read_words(view), access, view.type, false), view.type, as)
-    elseif access and is_once then
-        return self:convert(("as_%s(%s)"):format(access, self:read_words(view)), view.type, as)
+    if access and (is_once or view.type.size < 4 and access:find "^uint") then -- a choice takes narrow vectors apart
+        return self:convert(self:from_words(self:read_words(view), view.type), view.type, as)
     end
     local stored = by_element.always and self:read_whole(view) or per_element.gather(self, view)
     return self:convert(for_all:choose(stored, self:splat("0", view.type)), view.type, as)

@@ -14,7 +14,7 @@ depthwise.PARAMS = { width_block = { most = 16 }, channels = { 1, 2, 4, 8, 16 } 
 ---@type table<string, Choices>
 depthwise.BLOCK_PARAMS = text.with(depthwise.PARAMS, { height_block = { most = 8 } })
 
-depthwise.GROUP_SIZE = 128 -- where items are coalesced; they hold too many registers for more
+depthwise.GROUP_SIZE = 128 -- usually, where items are coalesced; each holds many registers
 
 ---@class DepthwisePlan
 ---@field run integer channels for each item

@@ -1,19 +1,15 @@
 ${kernel:each_group(tiles)}
 $ local held_columns = COLUMNS + halo
 $ local function coords(row, column)
-$     local own = text.map(output.labels, function(label) return kernel.names["first_" .. label] end)
-$     if stack then own[stack.dim], column = own[stack.dim] + column // stack.of, column % stack.of end
-$     own[across], own[along] = own[across] + row, own[along] + column
-$     return own
+$     local within = { [across] = row, [along] = column }
+$     if stack then within[stack.dim], within[along] = column // stack.of, column % stack.of end
+$     return tiling.coords(kernel, output, within)
 $ end
 $ local function place(crossed, row, column)
 $     return ("%s_tile[%s][%s]"):format(crossed.tensor.name, column // pack.width, column % pack.width * crossed.span + row)
 $ end
-$ -- How far a column's first element lies past the last place where a run is aligned.
 $ local function lead_of(crossed, column)
-$     -- Whole runs of columns move it by nothing, and keep the dividend from being negative.
-$     local width = crossed.pack.width
-$     return crossed.steps_back and crossed.tensor:at(coords(0, column + -halo % width)).offset % width or 0
+$     return crossed.steps_back and tiling.lead(crossed.tensor, crossed.pack, coords, column, halo) or 0
 $ end
 
 // A line of a tile holds the columns of one run of ${output.name}. Its length sends neighbouring runs to other banks.
@@ -26,7 +22,7 @@ ${shared_loop("number", thread, kernel.group_size, held_columns * crossed.span /
     $ if crossed.steps_back then
     ${let("lead", lead_of(crossed, column))}
     $ local declaration
-    $ declaration, view = traversal.aligned_read(run, tensor, tensor:at(coords(row, column - halo)).offset - lead)
+    $ declaration, view = traversal.aligned_read(run, tensor, view.offset - lead)
     ${declaration}
     $ end
     ${run:load("run", view:shifted(run.index))}

@@ -5,6 +5,7 @@ local Pack = require "lib.pack"
 local index = require "lib.index"
 local numbers = require "lib.numbers"
 local text = require "lib.text"
+local tiling = require "lib.elementwise.tiling"
 local traversal = require "lib.elementwise.traversal"
 
 local exchange = {}
@@ -78,10 +79,8 @@ local function tile_digits(tensors, sides, along, halo)
         for _, tensor in ipairs(tensors) do
             has_blocks = has_blocks or tensor:block_of(dim) > index.of(step).value
         end
-        local extent = output.padded[dim] + (dim == along and math.max(halo - 1, 0) or 0)
         if not part.is_block then
-            local digit = { "first_" .. output.labels[dim], index.ceil_div(extent, step), step }
-            table.insert(has_blocks and fast or slow, digit)
+            table.insert(has_blocks and fast or slow, tiling.digit(output, dim, step, dim == along and halo or 0))
         end
     end
     return text.concat(slow, fast)
@@ -160,6 +159,7 @@ function exchange.launch(program, work)
     end
     kernel:launch(kernel:render("lib/elementwise/exchange.cl", {
         text = text,
+        tiling = tiling,
         traversal = traversal,
         pack = pack,
         halo = halo,

@@ -120,10 +120,11 @@ function items.launch(program, work)
     end
     local declarations, first_coords = name_coordinates(plan.row and pack:single() or pack, output, plan)
 
-    local is_within_row = false -- and so within the output
-
-    ---@type AdjustView
-    local function adjust(view, tensor)
+    ---@param view View
+    ---@param tensor Tensor
+    ---@param is_within_row? boolean and so within the output
+    ---@return View
+    local function adjust(view, tensor, is_within_row)
         if plan.is_flat and tensor:is_laid_out_like(output) then
             local exists = is_within_row and index.TRUE or index.less(position, count)
             view = View.new(tensor, position, exists, exists & view.inside:given(view.guard))
@@ -134,8 +135,9 @@ function items.launch(program, work)
     end
 
     ---@param coords Expr[]
+    ---@param is_within_row? boolean
     ---@return string
-    local function compute_item(coords)
+    local function compute_item(coords, is_within_row)
         local preparation, held = {}, {}
         if crossing and plan.is_square then
             preparation[1], held = squares.read(pack, work.tensors, coords, crossing)
@@ -144,7 +146,9 @@ function items.launch(program, work)
         elseif plan.row then
             preparation[1], coords[plan.row.dim] = each_run_of_row(pack, plan.row, output)
         end
-        local statements = work.compute_run(pack, coords, held, adjust)
+        local statements = work.compute_run(pack, coords, held, function(view, tensor)
+            return adjust(view, tensor, is_within_row)
+        end)
         return text.join { preparation, statements, #preparation > 0 and kernel:close() }
     end
 
@@ -154,9 +158,7 @@ function items.launch(program, work)
     elseif inner and inner.value >= LONG_ROW_RUNS * plan.run and varies_along_rows(work.tensors) then
         local within_row = kernel:when(index.less(kernel.names.column, inner - (plan.run - 1)))
         local naming, coords = name_coordinates(pack, output, plan)
-        is_within_row = true
-        shortcut = text.join { within_row, naming, compute_item(coords), "return;", kernel:close() }
-        is_within_row = false
+        shortcut = text.join { within_row, naming, compute_item(coords, true), "return;", kernel:close() }
     end
     kernel:launch(text.join { opening, declarations } .. "\n\n" .. text.join { shortcut, compute_item(first_coords) })
 end

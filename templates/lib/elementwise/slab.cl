@@ -16,8 +16,7 @@ ${unrolled("pass", passes, true)}
     ${skip_unless(index.less(number, shares))}
     ${let("column", number // runs)}
     ${let("row", number % runs * width)}
-    $ -- Whole runs of columns move the lead by nothing, and keep the dividend from being negative.
-    ${let("lead", steps_back and tensor:at(coords(0, column + -halo % width)).offset % width or 0)}
+    ${let("lead", steps_back and tiling.lead(tensor, run, coords, column, halo) or 0)}
 $ end
 $ local whole = steps_back and tensor.count.value % width > 0 and tensor.count // width * width
 $ if whole then
@@ -33,8 +32,7 @@ $ each_run()
     ${tensor.name}_words[${pass}] = ${whole and ("offset == %s ? %s_end : word"):format(whole, tensor.name) or "word"};
 ${close()}
 $ each_run()
-    $ local held = ("%s_words[%s]"):format(tensor.name, pass)
-    const ${run:c_type(tensor.type)} run = ${tensor.type.size < 4 and run:rewrap(held, words, tensor.type, false) or ("as_%s(%s)"):format(run:c_type(tensor.type), held)};
+    const ${run:c_type(tensor.type)} run = ${run:from_words(("%s_words[%s]"):format(tensor.name, pass), tensor.type)};
     $ local place, beyond = kernel:split_constant(origin + (row - lead) * PITCH + column)
     local ${tensor.type.c} *to = ${tensor.name}_slab + ${text.operand(tostring(place))};
     $ for i = 0, width - 1 do

@@ -4,9 +4,9 @@
 local Kernel = require "lib.kernel"
 local Pack = require "lib.pack"
 local View = require "lib.view"
-local index = require "lib.index"
 local numbers = require "lib.numbers"
 local text = require "lib.text"
+local tiling = require "lib.elementwise.tiling"
 local traversal = require "lib.elementwise.traversal"
 local types = require "lib.types"
 
@@ -99,19 +99,14 @@ function slab.launch(program, work)
     }
     for _, part in ipairs(output.parts) do
         local step = part.dim == across and ROWS or part.dim == along and COLUMNS or 1
-        local extent = part.size + (part.dim == along and math.max(plan.halo - 1, 0) or 0)
-        table.insert(tiles, { "first_" .. output.labels[part.dim], index.ceil_div(extent, step), step })
+        table.insert(tiles, tiling.digit(output, part.dim, step, part.dim == along and plan.halo or 0))
     end
 
     ---@param row Index
     ---@param column Index
     ---@return Expr[]
     local function coords(row, column)
-        local own = text.map(output.labels, function(label)
-            return kernel.names["first_" .. label]
-        end)
-        own[across], own[along] = own[across] + row, own[along] + column
-        return own
+        return tiling.coords(kernel, output, { [across] = row, [along] = column })
     end
 
     ---@param at Expr[] the coordinates of the run at the kernel's `offset`
@@ -129,6 +124,7 @@ function slab.launch(program, work)
         Pack = Pack,
         View = View,
         text = text,
+        tiling = tiling,
         types = types,
         traversal = traversal,
         pack = pack,

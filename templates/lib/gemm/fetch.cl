@@ -1,4 +1,4 @@
-$ -- Fetches the tiles of step `fetched`. With a `part` it stands between products, where there must be no branch. Tiles past
+$ -- Fetches the tiles of step `fetched`. With a `part` it stands between products, with no branch on the step. Tiles past
 $ -- the last are then masked to zeros, and the ranges given here hold only for those that are not.
 $ local is_wanted, stride, length_k = index.less(fetched, steps), gemm.slide and gemm.slide.depth or TILE_K // gemm.k_strands, depth // gemm.k_strands
 ${when(part and index.TRUE or is_wanted)}

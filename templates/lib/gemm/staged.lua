@@ -84,18 +84,20 @@ function Staged.held(gemm, m)
     return self
 end
 
----@return integer runs that a cache line has data for
-function Staged:line_runs()
-    return Staged.LINE_RUNS // (self.name == "b" and self.gemm.b_sampling or 1)
-end
-
 ---The same tile with one run standing for each cache line.
 ---@return StagedOperand
 function Staged:by_lines()
-    local runs = numbers.ceil_div(self.runs, self:line_runs())
+    local runs = numbers.ceil_div(self.runs, Staged.LINE_RUNS)
     local passes = numbers.ceil_div(self.rows * runs, self.gemm.tile.threads)
-    local lines = { runs = runs, pieces = 1, stack = 1, passes = passes, is_by_lines = true }
-    return text.with(self, text.with(lines, { deposits = false, gathers = false }))
+    return text.with(self, {
+        runs = runs,
+        pieces = 1,
+        stack = 1,
+        passes = passes,
+        is_by_lines = true,
+        deposits = false,
+        gathers = false,
+    })
 end
 
 ---Turns a place along m or n and one along k into a row and a place within it, or back.
@@ -137,7 +139,7 @@ function Staged:each_run(part)
     if self.is_by_lines then -- threads that are left over ask again, which spares a branch
         kernel:let("piece", 0)
         local naming = kernel:let("row", number // self.runs % self.rows)
-        return text.join { opening, naming, (kernel:let("run", number % self.runs * self:line_runs())) }
+        return text.join { opening, naming, (kernel:let("run", number % self.runs * Staged.LINE_RUNS)) }
     end
     local rows = self.rows // self.stack
     local exists = index.less(number, rows * self.runs)

@@ -57,23 +57,29 @@ local function is_narrow(conv)
 end
 
 ---@param conv Conv
+---@return boolean
+local function has_few_taps(conv)
+    return conv:volume("k").value <= FEW_TAPS
+end
+
+---@param conv Conv
 ---@return boolean whether the taps are few and the image so small that one block covers it, with no bounds to check
 local function has_small_image(conv)
     local is_dense = #conv.axes == 2 and conv:volume("i").value == conv:volume("o").value
     local side = math.max(conv.axes[1].output.value, conv.w.output.value)
-    return is_dense and conv:volume("k").value <= FEW_TAPS and side <= LONG_SIDE
+    return is_dense and has_few_taps(conv) and side <= LONG_SIDE
 end
 
 ---@param conv Conv
 ---@return integer channels for a work-item, at most
 function sharing.choose_channels(conv)
-    local program, has_few_taps = conv.program, conv:volume("k").value <= FEW_TAPS
+    local program = conv.program
     local is_long = (conv.MB * conv.G * conv:volume "o").value >= 128 * program.settings.parallel_items
     -- Strides leave little arithmetic for each read, so reads had better be wide.
-    if conv.w.stride.value > 1 and has_few_taps and is_long and not has_small_image(conv) then
+    if conv.w.stride.value > 1 and has_few_taps(conv) and is_long and not has_small_image(conv) then
         return 16 // types.named(program.declared.src.type).size
     end
-    local has_many_taps = not has_few_taps and conv:volume("k").value <= sharing.MOST_HELD_TAPS
+    local has_many_taps = not has_few_taps(conv) and conv:volume("k").value <= sharing.MOST_HELD_TAPS
     -- With fewer, registers are left for larger blocks or for more items.
     return (has_small_image(conv) or is_narrow(conv) and sharing.spares_diff_dst(conv) or has_many_taps) and 2 or 4
 end
@@ -85,8 +91,8 @@ end
 ---@return integer height
 ---@return integer width
 function sharing.choose_block(conv, plan, h)
-    local columns, has_few_taps = conv.w.output.value, conv:volume("k").value <= FEW_TAPS
-    if not h or not has_few_taps then
+    local columns = conv.w.output.value
+    if not h or not has_few_taps(conv) then
         return h and plan.run <= 2 and numbers.even_part(h.output.value, 2) or 1, numbers.largest_divisor(columns, 8)
     elseif has_small_image(conv) and plan.run <= 2 then
         return h.output.value, columns
@@ -124,13 +130,13 @@ end
 ---@return integer registers to reckon with for an item
 ---@return boolean is_limit the compiler must be held to them, or it may take a few more
 local function choose_registers(conv, plan, work)
-    local has_few_taps, is_small = conv:volume("k").value <= FEW_TAPS, has_small_image(conv)
-    if plan.run <= 2 and has_few_taps and sharing.spares_diff_dst(conv) and not is_small then
+    local is_small = has_small_image(conv)
+    if plan.run <= 2 and has_few_taps(conv) and sharing.spares_diff_dst(conv) and not is_small then
         return FEW_REGISTERS, false
     end
     local registers = plan.run > 4 and MANY_REGISTERS or USUAL_REGISTERS
     -- On f32 with few taps, and on small images, the compiler does better unhindered.
-    local gains = (is_narrow(conv) or not has_few_taps) and not is_small
+    local gains = (is_narrow(conv) or not has_few_taps(conv)) and not is_small
     return registers, gains and (work.sums + work.block) * plan.run <= registers
 end
 

@@ -47,8 +47,6 @@ local TF32 = {
     { 256, 64, 256, 64 },
     { 256, 128, 256, 64 },
 }
--- Rows and threads, and the columns for each tap
-local SLIDING, TAP_COLUMNS = { { 64, 128 }, { 64, 256 }, { 128, 256 }, { 256, 256 } }, { 16, 32, 48, 64 }
 local SAMPLES = { { 64, 64, 128, 128 }, { 128, 64, 256, 128 }, { 256, 128, 256, 64 } }
 local PLANES = {
     { 64, 16, 128, 64 },
@@ -60,6 +58,8 @@ local PLANES = {
     { 128, 64, 256, 64 },
     { 128, 128, 256, 64 },
 }
+-- Rows and threads, and the columns for each tap
+local SLIDING, TAP_COLUMNS = { { 64, 128 }, { 64, 256 }, { 128, 256 }, { 256, 256 } }, { 16, 32, 48, 64 }
 
 ---@param gemm Gemm
 ---@return "planes"|"squares"|"samples"? conversion that the operands need
