@@ -13,18 +13,19 @@ CFLAGS ?= -O2 -g
 
 PACKAGES := build-essential pkg-config liblua5.4-dev libjansson-dev libcmocka-dev ocl-icd-opencl-dev \
     pocl-opencl-icd python3
-EXTRA_PACKAGES := intel-opencl-icd oclgrind clang clang-format clang-tidy libclang-rt-dev libomp-dev \
-    lua-check shellcheck flake8 cmake ninja-build groff-base git
+EXTRA_PACKAGES := intel-opencl-icd oclgrind clang-22 clang-format-22 clang-tidy-22 libclang-rt-22-dev \
+    libomp-22-dev lua-check shellcheck flake8 ninja-build groff-base git
 CONDA_PACKAGES := intel-opencl-rt=2026.2 lua-language-server=3.17 onednn=3.13
 
 # Every recipe sees the extras, once they are installed.
 SHELL := bash
 export BASH_ENV := $(CURDIR)/.extras/env
 
+OLDEST_GCC := 16
 LIBRARIES := lua5.4 jansson
-WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror)
+WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
 # The references round after each operation, so the compiler must not fuse any.
-LANGUAGE = -std=c11 -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -ffp-contract=off -fopenmp -I. \
+LANGUAGE = -std=c23 -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -ffp-contract=off -fopenmp -I. \
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES))) \
     -DTEMPLATES_IN_SOURCE='"$(CURDIR)/templates"' \
     -DTEMPLATES_FROM_BUILD='"$(shell realpath -m --relative-to=$(BUILD) templates)"'
@@ -59,6 +60,8 @@ setup-extras: setup
 # Changed settings rebuild everything. Set-up on the same command line comes first, even under -j.
 $(BUILD)/settings: export SETTINGS = $(CC) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) static=$(STATIC)
 $(BUILD)/settings: FORCE | $(filter setup setup-extras,$(MAKECMDGOALS))
+	@(($$($(CC) -dumpversion | cut -d . -f 1) >= $(OLDEST_GCC))) || \
+	    { echo "kernmint needs GCC $(OLDEST_GCC) or later, and '$(CC)' is older. Name another with CC=." >&2; exit 1; }
 	@mkdir -p $(@D)
 	@cmp -s $@ <<<"$$SETTINGS" || echo "$$SETTINGS" >$@
 
@@ -76,12 +79,7 @@ $(BUILD)/obj/precompiled.o: $(BUILD)/precompile generator/precompiled.h $(shell 
 	@$< $(sort $(filter %.lua,$^)) >$(@:.o=.c)
 	@$(CC) $(LANGUAGE) $(CFLAGS) -c -o $@ $(@:.o=.c)
 
-# The text that `gen --embed c` copies into each header.
-$(BUILD)/obj/launcher_text.o: runtime/core/launcher.h $(BUILD)/settings
-	@mkdir -p $(@D)
-	@echo "const char launcher_text[] = {$$(od -An -v -tu1 $< | sed 's/[0-9]\+/&,/g') 0};" | $(CC) $(CFLAGS) -c -o $@ -x c -
-
-$(ARCHIVE): $(filter-out %/cli/main.o,$(OBJECTS)) $(BUILD)/obj/precompiled.o $(BUILD)/obj/launcher_text.o
+$(ARCHIVE): $(filter-out %/cli/main.o,$(OBJECTS)) $(BUILD)/obj/precompiled.o
 	@rm -f $@
 	@$(AR) qcs $@ $^
 

@@ -25,7 +25,7 @@ static enum status parse_manifest(const struct candidates *candidates, const cha
 }
 
 static enum status read_candidate(const struct candidates *candidates, const char *path, struct candidate *candidate) {
-    const char *cause = NULL;
+    const char *cause = nullptr;
     *candidate = (struct candidate){.kernel.manifest = file_read_text(path, &cause), .path = path};
     struct generated_kernel *kernel = &candidate->kernel;
     const struct km_manifest *manifest = &candidate->manifest;
@@ -47,12 +47,14 @@ static enum status read_candidate(const struct candidates *candidates, const cha
     return status;
 }
 
+// NOLINTBEGIN(clang-analyzer-core.NonNullParamChecker): it cannot tell that `complain` returns the failure
 // --target and --variant pick among manifests.
 static bool is_wanted(const struct generator_options *options, const struct generated_kernel *kernel) {
     const bool any_variant = !options->variant || strcmp(options->variant, "all") == 0;
     return (!options->target || strcmp(options->target, kernel->target) == 0) &&
            (any_variant || strcmp(options->variant, kernel->variant) == 0);
 }
+// NOLINTEND(clang-analyzer-core.NonNullParamChecker)
 
 enum status candidates_open(const struct options *options, const char *target, bool needs_references,
                             struct candidates *candidates) {
@@ -84,7 +86,7 @@ static bool next_of_any_name(struct candidates *candidates, struct candidate *ca
         if (*status)
             return false;
     }
-    *candidate = (struct candidate){0};
+    *candidate = (struct candidate){};
     if (!generator_next(candidates->generator, &candidate->kernel, status))
         return false;
     *status = candidate->kernel.skip ? STATUS_OK : parse_manifest(candidates, candidate->kernel.name, candidate);
@@ -96,6 +98,7 @@ static bool next_of_any_name(struct candidates *candidates, struct candidate *ca
 bool candidates_next(struct candidates *candidates, struct candidate *candidate, enum status *status) {
     const char *wanted = candidates->options->kernel;
     while (next_of_any_name(candidates, candidate, status)) {
+        // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a kernel that was read has a name
         if (!wanted || strcmp(wanted, candidate->kernel.name) == 0) {
             candidates->has_named = true;
             return true;
@@ -118,11 +121,11 @@ void candidate_free(struct candidate *candidate) {
 
 // A manifest's variant and parameters, as generator.h writes a choice.
 static char *choice_of(const struct km_manifest *manifest) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *stream = must(open_memstream(&text, &size));
-    const char *name = NULL;
-    json_t *params = json_object_get(manifest->json, "params"), *value = NULL;
+    const char *name = nullptr;
+    json_t *params = json_object_get(manifest->json, "params"), *value = nullptr;
     fputs(manifest->variant, stream);
     json_object_foreach(params, name, value) {
         if (json_is_string(value))
@@ -137,15 +140,15 @@ static char *choice_of(const struct km_manifest *manifest) {
 char *candidates_locate(const struct candidates *candidates, const struct candidate *candidate, size_t line) {
     const struct generated_kernel *kernel = &candidate->kernel;
     if (!candidate->path)
-        return generator_locate(candidates->generator, kernel, NULL, line);
+        return generator_locate(candidates->generator, kernel, nullptr, line);
     if (!has_stamp(candidate->manifest.source, kernel->source) || !starts_with(kernel->problem, "--") ||
         strstr(kernel->problem, "--batch"))
-        return NULL;
+        return nullptr;
     struct generator_options options = {.include_dirs = candidates->generator_options.include_dirs};
     strings_split(&options.benchdnn, kernel->problem, " ");
-    struct generator *generator = NULL;
+    struct generator *generator = nullptr;
     char *choice = choice_of(&candidate->manifest);
-    char *origin = generator_open(&options, &generator) ? NULL : generator_locate(generator, kernel, choice, line);
+    char *origin = generator_open(&options, &generator) ? nullptr : generator_locate(generator, kernel, choice, line);
     generator_close(generator);
     strings_free(&options.benchdnn);
     free(choice);

@@ -7,7 +7,7 @@
 
 struct candidate {
     struct generated_kernel kernel;
-    const char *path;            // of its manifest; NULL if it was generated
+    const char *path;            // of its manifest; nullptr if it was generated
     struct km_manifest manifest; // all zeros if the kernel was skipped
 };
 
@@ -30,7 +30,7 @@ void candidates_close(struct candidates *candidates);
 bool candidates_next(struct candidates *candidates, struct candidate *candidate, enum status *status);
 void candidate_free(struct candidate *candidate);
 
-// "templates/FILE:LINE" for a line (from 1) of a candidate's source, or NULL. The caller frees it.
+// "templates/FILE:LINE" for a line (from 1) of a candidate's source, or nullptr. The caller frees it.
 char *candidates_locate(const struct candidates *candidates, const struct candidate *candidate, size_t line);
 
 #endif

@@ -4,18 +4,18 @@
 
 enum { MOST_CHALLENGERS = 3 };
 
-#define WINS_BELOW 0.98 // of the holder's time
+static constexpr double WINS_BELOW = 0.98; // of the holder's time
 
 // Shares of the time that bench spends on timing, during which the device does nothing else.
-#define SEARCH_SHARE 0.1
-#define REMATCH_SHARE 0.3
+static constexpr double SEARCH_SHARE = 0.1;
+static constexpr double REMATCH_SHARE = 0.3;
 
 // A first run may be slow for reasons of its own, so only one that is far off and long ends a timing.
-#define HOPELESS_FACTOR 4
-#define HOPELESS_MICROSECONDS 2e3
+static constexpr double HOPELESS_FACTOR = 4;
+static constexpr double HOPELESS_MICROSECONDS = 2e3;
 
 static void set_text(char **field, const char *text) {
-    char *copy = text ? must(strdup(text)) : NULL;
+    char *copy = text ? must(strdup(text)) : nullptr;
     free(*field);
     *field = copy;
 }
@@ -37,11 +37,11 @@ void contest_free(struct contest *contest) {
     free(contest->challenger);
 }
 
-// The caller frees it. NULL if the choice gives no kernel.
+// The caller frees it. nullptr if the choice gives no kernel.
 static char *pinned_form(const struct contest *contest, const char *choice) {
     struct chosen_kernel chosen;
     generator_choose(contest->search.generator, contest->search.kernel, choice, &chosen);
-    char *pinned = chosen.pinned ? must(strdup(chosen.pinned)) : NULL;
+    char *pinned = chosen.pinned ? must(strdup(chosen.pinned)) : nullptr;
     chosen_kernel_free(&chosen);
     return pinned;
 }
@@ -81,7 +81,7 @@ static void call_challenger(struct contest *contest) {
     const bool has_chance = best->microseconds < WINS_BELOW * search->timings[0].microseconds;
     free(contest->challenger);
     contest->challenger =
-        has_chance && contest->challengers++ < MOST_CHALLENGERS ? pinned_form(contest, best->choice) : NULL;
+        has_chance && contest->challengers++ < MOST_CHALLENGERS ? pinned_form(contest, best->choice) : nullptr;
     contest->rematch_trial = 0;
     contest->stage = contest->challenger ? REMATCH : OVER;
 }
@@ -94,7 +94,7 @@ static void dismiss_challenger(struct contest *contest) {
 static bool next_of_search(struct contest *contest, struct trial *trial) {
     const double best = search_best(&contest->search)->microseconds;
     trial->screening.effort = (struct km_effort){SEARCH_SHARE, HOPELESS_FACTOR * best + HOPELESS_MICROSECONDS};
-    trial->choice = contest->is_cut ? NULL : search_next(&contest->search, &trial->chosen);
+    trial->choice = contest->is_cut ? nullptr : search_next(&contest->search, &trial->chosen);
     if (!trial->choice && !contest->running)
         call_challenger(contest);
     return trial->choice;

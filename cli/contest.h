@@ -30,7 +30,7 @@ struct contest {
     const char *problem;
     char *fixed;
     char *holder;      // a choice
-    char *recorded;    // the same, pinned; NULL while it is the default
+    char *recorded;    // the same, pinned; nullptr while it is the default
     char *challenger;  // pinned
     int rematch_trial; // how many are done
     int challengers;   // so far

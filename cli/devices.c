@@ -24,11 +24,11 @@ static void print_device(const struct km_device *device, bool is_default, bool a
 static enum status run(const struct options *options) {
     struct km_devices *devices = must(calloc(1, sizeof *devices));
     struct km_error error;
-    struct km_pool *pool = km_pool_open(1, NULL, devices, &error);
-    const struct km_device *best = km_device_choose(devices, NULL, NULL, false);
+    struct km_pool *pool = km_pool_open(1, nullptr, devices, &error);
+    const struct km_device *best = km_device_choose(devices, nullptr, nullptr, false);
     const enum status status = !pool  ? complain(STATUS_UNAVAILABLE, "kernmint: %s", error.message)
                                : best ? STATUS_OK
-                                      : complain_of_no_device(NULL, devices);
+                                      : complain_of_no_device(nullptr, devices);
     km_pool_close(pool);
     for (size_t i = 0; i < devices->count; i++)
         print_device(&devices->items[i], &devices->items[i] == best, options->json);

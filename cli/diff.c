@@ -73,7 +73,7 @@ static enum status run(const struct options *options) {
         return complain(STATUS_BAD_INPUT, "kernmint: give --json or --markdown, not both");
     struct comparison comparison = {.group_indices = must(json_object())};
     struct review *review = &comparison.review;
-    struct strings stems = {0};
+    struct strings stems = {};
     enum status status = find_stems(options->words.items, &stems);
     for (size_t i = 0; !status && i < stems.count; i++) {
         struct pair pair;

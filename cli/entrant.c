@@ -15,7 +15,7 @@ static void resume(struct entrant *entrant, const struct tuning_entry *entry) {
 }
 
 bool entrant_open(struct entrant *entrant, struct testbed *testbed, const struct tuning *tuning, enum status *status) {
-    *entrant = (struct entrant){0};
+    *entrant = (struct entrant){};
     struct result *result = &entrant->result;
     struct generated_kernel *kernel = &result->candidate.kernel;
     if (!candidates_next(&testbed->candidates, &result->candidate, status))
@@ -87,10 +87,10 @@ void entrant_report(struct entrant *entrant, struct testbed *testbed) {
         testbed->options->json ? print_json_result(result, false) : print_text_result(result);
         return;
     }
-    struct chosen_kernel chosen = {0};
+    struct chosen_kernel chosen = {};
     if (contest->recorded)
         generator_choose(testbed->candidates.generator, kernel, contest->recorded, &chosen);
-    json_t *winner = must(json_loads(chosen.identity ? chosen.kernel.manifest : kernel->manifest, 0, NULL));
+    json_t *winner = must(json_loads(chosen.identity ? chosen.kernel.manifest : kernel->manifest, 0, nullptr));
     (testbed->options->json ? print_json : print_text)(entrant, winner);
     json_decref(winner);
     chosen_kernel_free(&chosen);

@@ -7,7 +7,7 @@
 #include "cli/testbed.h"
 
 static json_t *told(int64_t number) {
-    return number == KM_UNTOLD ? NULL : json_integer(number);
+    return number == KM_UNTOLD ? nullptr : json_integer(number);
 }
 
 static json_t *resources_json(const struct result *result) {
@@ -37,8 +37,8 @@ static enum status inspect(struct testbed *testbed, struct result *result, json_
     if (!testbed->devices.count || !testbed_place(testbed, result)) {
         json_object_set_new(facts, "not_built", json_string(kernel->skip ? kernel->skip : "there is no OpenCL device"));
         free(kernel->skip);
-        kernel->skip = NULL;
-        result->device = NULL;
+        kernel->skip = nullptr;
+        result->device = nullptr;
         return STATUS_OK;
     }
     const enum status status = testbed_perform(testbed, testbed_job(testbed, result), result);
@@ -53,7 +53,7 @@ static enum status explain(struct testbed *testbed, struct result *result) {
         candidate->path ? must(strdup("{}")) : generator_explain(testbed->candidates.generator, &candidate->kernel);
     if (!reasons)
         return STATUS_BAD_INPUT;
-    json_t *facts = must(json_loads(reasons, 0, NULL));
+    json_t *facts = must(json_loads(reasons, 0, nullptr));
     enum status status = STATUS_OK;
     if (!candidate->kernel.skip) {
         add_manifest(&candidate->manifest, facts);
@@ -82,8 +82,8 @@ static enum status run(const struct options *options) {
     setenv("CUDA_CACHE_DISABLE", "1", true); // a program from NVIDIA's cache comes without its assembler's log
     struct testbed testbed;
     enum status status = testbed_open_for(KM_TO_INSPECT, options, 1, &testbed);
-    for (struct result result = {0}; !status && candidates_next(&testbed.candidates, &result.candidate, &status);
-         result = (struct result){0}) {
+    for (struct result result = {}; !status && candidates_next(&testbed.candidates, &result.candidate, &status);
+         result = (struct result){}) {
         status = explain(&testbed, &result);
         result_free(&result);
     }

@@ -9,19 +9,19 @@
 enum { LABEL_WIDTH = 14, MOST_COLUMNS = 8 };
 
 // Adds a row, with a tab between its cells.
-__attribute__((format(printf, 2, 3))) static void add_row(struct strings *rows, const char *format, ...) {
-    char *row = NULL;
+[[gnu::format(printf, 2, 3)]] static void add_row(struct strings *rows, const char *format, ...) {
+    char *row = nullptr;
     va_list arguments;
     va_start(arguments, format);
     const int length = vasprintf(&row, format, arguments);
     va_end(arguments);
-    strings_add(rows, must(length < 0 ? NULL : row));
+    strings_add(rows, must(length < 0 ? nullptr : row));
     free(row);
 }
 
 // Prints the rows in columns beside a label, and empties the list. A row's last cell may be wider than its column.
 static void print_rows(const char *label, struct strings *rows) {
-    int widths[MOST_COLUMNS] = {0};
+    int widths[MOST_COLUMNS] = {};
     for (size_t i = 0; i < rows->count; i++) {
         const char *cell = rows->items[i];
         for (int *width = widths; width < widths + MOST_COLUMNS && strchr(cell, '\t');
@@ -56,7 +56,7 @@ static char *spell(const json_t *value) {
 
 static void print_variants(const json_t *facts) {
     const json_t *variants = json_object_get(facts, "variants");
-    struct strings chosen = {0}, others = {0};
+    struct strings chosen = {}, others = {};
     for (size_t i = 0; i < json_array_size(variants); i++) {
         const json_t *variant = json_array_get(variants, i);
         const char *name = text_at(variant, "name"), *status = text_at(variant, "status"),
@@ -77,9 +77,9 @@ static void print_variants(const json_t *facts) {
 // A manifest on disk has only the values.
 static void print_parameters(const json_t *facts) {
     const json_t *explained = json_object_get(facts, "parameters");
-    json_t *params = json_object_get(facts, "params"), *value = NULL;
-    const char *name = NULL;
-    struct strings rows = {0};
+    json_t *params = json_object_get(facts, "params"), *value = nullptr;
+    const char *name = nullptr;
+    struct strings rows = {};
     json_object_foreach(params, name, value) {
         char *text = spell(value);
         for (size_t i = 0; i < json_array_size(explained); i++) {
@@ -105,7 +105,7 @@ static bool is_open(const json_t *facts, const char *buffer) {
 }
 
 static void print_buffers(const struct km_manifest *manifest, const json_t *facts) {
-    struct strings rows = {0};
+    struct strings rows = {};
     for (size_t i = 0; i < manifest->buffer_count; i++) {
         const struct km_buffer *buffer = &manifest->buffers[i];
         const json_t *json = json_array_get(json_object_get(facts, "buffers"), i);
@@ -123,7 +123,7 @@ static void print_buffers(const struct km_manifest *manifest, const json_t *fact
 }
 
 static void print_launches(const struct km_manifest *manifest) {
-    struct strings rows = {0};
+    struct strings rows = {};
     for (const struct kernmint_launch *launch = manifest->launches;
          launch < manifest->launches + manifest->launch_count; launch++) {
         double items = 1, group = 1;
@@ -141,9 +141,9 @@ static void print_launches(const struct km_manifest *manifest) {
 
 static void print_costs(const struct km_manifest *manifest, const json_t *facts) {
     const double bytes = json_number_value(json_object_get(facts, "bytes"));
-    json_t *needs = json_object_get(facts, "needs"), *value = NULL;
-    const char *name = NULL;
-    struct strings rows = {0};
+    json_t *needs = json_object_get(facts, "needs"), *value = nullptr;
+    const char *name = nullptr;
+    struct strings rows = {};
     add_row(&rows, "%lld bytes for each work-group", manifest->needs.local_bytes);
     print_rows("Local memory", &rows);
     add_row(&rows, "%.0f operations on %.0f bytes, %.2f per byte", manifest->operations, bytes,
@@ -167,7 +167,7 @@ static char *spell_figure(const json_t *resources, const char *key) {
 static void print_device(const struct result *result, const json_t *facts) {
     static const char *const keys[] = {"registers", "spill_bytes", "private_bytes", "local_bytes"};
     const json_t *list = json_object_get(facts, "resources");
-    struct strings rows = {0};
+    struct strings rows = {};
     if (result->device)
         add_row(&rows, "%s%s", result->device->name, result->emulated ? ", emulating" : "");
     else

@@ -41,9 +41,9 @@ static size_t first_error_line(const char *log) {
         return 0;
     const bool found = regexec(&pattern, log, 1, parts, 0) == 0;
     regfree(&pattern);
-    for (const char *colon = found ? log + parts[0].rm_so : NULL; colon; colon = strchr(colon + 1, ':'))
+    for (const char *colon = found ? log + parts[0].rm_so : nullptr; colon; colon = strchr(colon + 1, ':'))
         if (*colon == ':' && colon[1] >= '0' && colon[1] <= '9')
-            return strtoul(colon + 1, NULL, 10);
+            return strtoul(colon + 1, nullptr, 10);
     return 0;
 }
 
@@ -104,7 +104,7 @@ static void keep(FILE *stream, const struct result *result) {
 }
 
 char *explain_failure(struct candidates *candidates, const struct result *result) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *stream = must(open_memstream(&text, &size));
     if (result->outcome.error.cause == KM_BUILD_FAILED)

@@ -41,7 +41,7 @@ static void report(const struct options *options, const struct generated_kernel 
     }
 }
 
-// NULL after an error.
+// nullptr after an error.
 static char *header_of(const struct options *options, const struct generated_kernel *kernel) {
     if (embeds(options, "c"))
         return launcher_header(kernel);
@@ -50,7 +50,7 @@ static char *header_of(const struct options *options, const struct generated_ker
 
 static enum status add_kernel(const struct options *options, struct output *output,
                               const struct generated_kernel *kernel, bool *is_stale) {
-    char *header = options->embed ? header_of(options, kernel) : NULL;
+    char *header = options->embed ? header_of(options, kernel) : nullptr;
     if (options->embed && !header)
         return STATUS_BAD_INPUT;
     const char *const extensions[] = {"cl", "json", embeds(options, "c") ? "h" : "hpp"};
@@ -70,7 +70,7 @@ static enum status add_kernel(const struct options *options, struct output *outp
 static enum status add_depfile(const struct options *options, const struct generator *generator,
                                struct output *output) {
     const struct strings *files_read = generator_files_read(generator);
-    struct strings inputs = {0};
+    struct strings inputs = {};
     for (size_t i = 0; i < files_read->count; i++)
         strings_add(&inputs, files_read->items[i]);
     for (size_t i = 0; i < options->folders.count; i++)
@@ -103,7 +103,7 @@ static enum status generate(const struct options *options, struct generator *gen
 }
 
 static enum status run(const struct options *options) {
-    struct generator *generator = NULL;
+    struct generator *generator = nullptr;
     struct output output = {.folder = options->output_dir ? options->output_dir : "generated"};
     enum status status = check_usage(options);
     if (!status)

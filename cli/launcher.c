@@ -3,8 +3,9 @@
 #include "generator/embed.h"
 #include "runtime/core/manifest.h"
 
-// The text of runtime/core/launcher.h, from the Makefile.
-extern const char launcher_text[];
+static const char launcher_text[] = {
+#embed "../runtime/core/launcher.h" suffix(, 0)
+};
 
 struct writer {
     FILE *stream;
@@ -100,7 +101,7 @@ static void write_enqueue(const struct writer *w) {
 }
 
 static char *launcher_of(const struct km_manifest *manifest, const char *prefix) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     struct writer writer = {must(open_memstream(&text, &size)), manifest, prefix, {0}};
     for (size_t i = 0; i < manifest->buffer_count; i++) {
@@ -124,7 +125,7 @@ char *launcher_header(const struct generated_kernel *kernel) {
     struct km_error error;
     if (!km_manifest_parse(kernel->manifest, strlen(kernel->manifest), &manifest, &error)) {
         complain(STATUS_BAD_INPUT, "%s: %s", kernel->name, error.message);
-        return NULL;
+        return nullptr;
     }
     char *prefix = embed_prefix(kernel), *launcher = launcher_of(&manifest, prefix),
          *header = embed_c(kernel, launcher);

@@ -4,7 +4,7 @@
 
 #include "generator/generator.h"
 
-// The caller frees it. NULL after an error.
+// The caller frees it. nullptr after an error.
 char *launcher_header(const struct generated_kernel *kernel);
 
 #endif

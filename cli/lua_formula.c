@@ -33,8 +33,8 @@ struct share {
 };
 
 static void push_json(lua_State *lua, json_t *json) {
-    const char *key = NULL;
-    json_t *item = NULL;
+    const char *key = nullptr;
+    json_t *item = nullptr;
     if (json_is_integer(json)) {
         lua_pushinteger(lua, json_integer_value(json));
     } else if (json_is_real(json)) {
@@ -156,8 +156,8 @@ static bool evaluate(void *context, const struct km_tensor *inputs, struct km_an
         if (add_interpreter(self, manifest->name))
             return km_fail(error, KM_BAD_INPUT, "the reference of %s does not load", manifest->op);
     for (size_t i = 0; i < manifest->buffer_count; i++)
-        shown_tensor_set(&self->tensors[i], km_is_read(&manifest->buffers[i]) ? &inputs[i] : NULL);
-    char *failures[MOST_THREADS] = {0};
+        shown_tensor_set(&self->tensors[i], km_is_read(&manifest->buffers[i]) ? &inputs[i] : nullptr);
+    char *failures[MOST_THREADS] = {};
 #pragma omp parallel for if (parts > 1)
     for (int part = 0; part < parts; part++) {
         struct share share = {manifest, self->interpreters[part], part, parts, answers};
@@ -182,7 +182,7 @@ static void close_formula(void *context) {
         free(self->interpreters[i]);
     }
     for (size_t i = 0; i < self->manifest->buffer_count; i++)
-        shown_tensor_set(&self->tensors[i], NULL);
+        shown_tensor_set(&self->tensors[i], nullptr);
     free(self->tensors);
     free(self);
 }

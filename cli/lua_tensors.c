@@ -19,7 +19,7 @@ void shown_tensor_set(struct shown_tensor *tensor, const struct km_tensor *input
     tensor->input = input;
     for (int dim = 0; dim < KM_MAX_RANK; dim++) {
         free(tensor->lines[dim]);
-        tensor->lines[dim] = NULL;
+        tensor->lines[dim] = nullptr;
     }
 }
 
@@ -94,7 +94,7 @@ static int line_max(lua_State *lua) {
 }
 
 static void push_line(lua_State *lua, struct line line) {
-    static const luaL_Reg methods[] = {{"dot", line_dot}, {"sum", line_sum}, {"max", line_max}, {NULL, NULL}};
+    static const luaL_Reg methods[] = {{"dot", line_dot}, {"sum", line_sum}, {"max", line_max}, {nullptr, nullptr}};
     *(struct line *)lua_newuserdatauv(lua, sizeof line, 0) = line;
     if (luaL_newmetatable(lua, LINE)) {
         luaL_newlib(lua, methods);
@@ -128,7 +128,7 @@ static int read_element(lua_State *lua) {
             along = dim;
         else
             return luaL_error(lua, "index %d of %s must be from 0 to %I, not %s", dim + 1, name,
-                              (lua_Integer)shape->dims[dim] - 1, luaL_tolstring(lua, dim + 2, NULL));
+                              (lua_Integer)shape->dims[dim] - 1, luaL_tolstring(lua, dim + 2, nullptr));
     }
     if (along >= 0) {
         push_line(lua, (struct line){tensor, along, place * shape->dims[along], shape->dims[along], terms});

@@ -9,7 +9,7 @@
 // The Lua states of all threads share one of these for each buffer.
 struct shown_tensor {
     const struct km_buffer *buffer;
-    const struct km_tensor *input; // NULL while there are no values to read
+    const struct km_tensor *input; // nullptr while there are no values to read
     double *lines[KM_MAX_RANK];    // copies with each dimension innermost, made on demand
 };
 

@@ -8,7 +8,7 @@
 
 static const struct command *const commands[] = {
     &gen_command, &verify_command, &bench_command, &tune_command,    &explain_command,
-    &run_command, &diff_command,   &new_command,   &devices_command, NULL,
+    &run_command, &diff_command,   &new_command,   &devices_command, nullptr,
 };
 
 static void print_usage(FILE *stream) {
@@ -32,7 +32,7 @@ static enum status perform(const struct command *command, int argc, char **argv)
 }
 
 static enum status reject_command(const char *name) {
-    struct strings known = {0};
+    struct strings known = {};
     for (const struct command *const *command = commands; *command; command++)
         strings_add(&known, (*command)->name);
     char *hint = suggest(name, &known);

@@ -11,7 +11,7 @@
 
 static bool create_file(const char *path, const char *text) {
     char *folder = path_folder(path);
-    FILE *file = folder_create(folder) ? fopen(path, "wxe") : NULL;
+    FILE *file = folder_create(folder) ? fopen(path, "wxe") : nullptr;
     const bool is_written = file && fputs(text, file) >= 0, ok = file && fclose(file) == 0 && is_written;
     const int error = errno;
     if (file && !ok)
@@ -40,16 +40,16 @@ static enum status create_files(const struct strings *paths, const struct string
 
 // A spec among the arguments is named within the template folders.
 static char *command_to_try(const struct strings *folders, const char *arguments) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *stream = must(open_memstream(&text, &size));
-    struct strings words = {0};
+    struct strings words = {};
     strings_split(&words, arguments, " ");
     fputs("kernmint verify", stream);
     for (size_t i = 0; i < folders->count; i++)
         print_argument(stream, " -I", folders->items[i]);
     for (size_t i = 0; i < words.count; i++) {
-        char *spec = NULL;
+        char *spec = nullptr;
         for (size_t folder = 0; !spec && ends_with(words.items[i], ".lua") && folder < folders->count; folder++)
             spec = root_path(folders->items[folder], words.items[i]);
         print_argument(stream, "", spec ? spec : words.items[i]);
@@ -81,17 +81,17 @@ static enum status run(const struct options *options) {
                         new_command.example);
     const struct strings *given = &options->generator.include_dirs;
     const char *folder = options->output_dir ? options->output_dir : given->count ? given->items[0] : ".";
-    struct strings folders = {0}, items = {0}, paths = {0};
-    struct generator_options search = {0}; // the folder itself may not be there yet
+    struct strings folders = {}, items = {}, paths = {};
+    struct generator_options search = {}; // the folder itself may not be there yet
     strings_add(&folders, folder);
     for (size_t i = 0; i < given->count; i++)
         strings_add_new(&folders, given->items[i]);
     for (size_t i = !is_folder(folder); i < folders.count; i++)
         strings_add(&search.include_dirs, folders.items[i]);
 
-    struct generator *generator = NULL;
+    struct generator *generator = nullptr;
     enum status status = generator_open(&search, &generator);
-    status = status ? status : generator_start(generator, words[1], is_variant ? words[2] : NULL, &items);
+    status = status ? status : generator_start(generator, words[1], is_variant ? words[2] : nullptr, &items);
     generator_close(generator);
     for (size_t i = 0; i + 1 < items.count; i += 2) {
         char *path = path_join(folder, items.items[i]);

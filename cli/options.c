@@ -72,7 +72,7 @@ static int code_of(const struct option_row *row) {
 }
 
 static enum status store_integer(const struct option_row *row, const char *text, void *field) {
-    char *end = NULL;
+    char *end = nullptr;
     errno = 0;
     const unsigned long long value = strtoull(text, &end, 10);
     const bool in_range = row->kind == SEED || (value > 0 && value <= INT_MAX);
@@ -89,7 +89,7 @@ static enum status store_integer(const struct option_row *row, const char *text,
 }
 
 static enum status store_seconds(const struct option_row *row, const char *text, double *field) {
-    char *end = NULL;
+    char *end = nullptr;
     *field = strtod(text, &end);
     if (*end || !(*field > 0 && *field <= 1e6))
         return complain(STATUS_BAD_INPUT, "kernmint: --%s needs a positive number of seconds, not '%s'", row->name,
@@ -98,7 +98,7 @@ static enum status store_seconds(const struct option_row *row, const char *text,
 }
 
 static enum status store_shard(const char *text, struct shard *shard) {
-    char *end = NULL;
+    char *end = nullptr;
     shard->number = isdigit((unsigned char)*text) ? strtoul(text, &end, 10) : 0;
     shard->count = end && *end == '/' && isdigit((unsigned char)end[1]) ? strtoul(end + 1, &end, 10) : 0;
     if (!shard->number || shard->number > shard->count || shard->count > INT_MAX || *end)
@@ -131,7 +131,7 @@ static enum status store(const struct option_row *row, const char *text, struct 
 }
 
 static enum status reject_option(const struct command *command, const char *argument) {
-    struct strings known = {0};
+    struct strings known = {};
     for (const struct option_row *row = rows; row < rows + ROW_COUNT; row++) {
         char *spelling = string_format("--%s", row->name);
         if (takes(command, row))
@@ -152,13 +152,13 @@ static enum status reject_option(const struct command *command, const char *argu
 
 static struct strings *list_for_file(const struct command *command, const char *path, struct options *options) {
     if (ends_with(path, ".json"))
-        return command->takes & TAKES_MANIFESTS ? &options->manifests : NULL;
-    return ends_with(path, ".lua") ? &options->generator.specs : NULL;
+        return command->takes & TAKES_MANIFESTS ? &options->manifests : nullptr;
+    return ends_with(path, ".lua") ? &options->generator.specs : nullptr;
 }
 
 // Returns how many inputs the folder and those below it hold, or -1 after an error.
 static long add_folder(const struct command *command, const char *folder, int depth, struct options *options) {
-    struct strings names = {0};
+    struct strings names = {};
     if (depth > 32 || !folder_list(folder, &names)) {
         complain(STATUS_BAD_INPUT, "kernmint: cannot read %s: %s", folder, strerror(depth > 32 ? ELOOP : errno));
         return -1;
@@ -209,7 +209,7 @@ static enum status parse_own_arguments(const struct command *command, int argc, 
     for (const struct option_row *row = rows; row < rows + ROW_COUNT; row++) {
         if (!takes(command, row))
             continue;
-        *next_option++ = (struct option){row->name, row->kind != FLAG, NULL, code_of(row)};
+        *next_option++ = (struct option){row->name, row->kind != FLAG, nullptr, code_of(row)};
         if (row->letter)
             *next_letter++ = row->letter;
         if (row->letter && row->kind != FLAG)
@@ -217,7 +217,7 @@ static enum status parse_own_arguments(const struct command *command, int argc, 
     }
     enum status status = STATUS_OK;
     optind = 0;
-    for (int code, at = 1; !status && (code = getopt_long(argc, argv, letters, long_options, NULL)) != -1;
+    for (int code, at = 1; !status && (code = getopt_long(argc, argv, letters, long_options, nullptr)) != -1;
          at = optind) {
         if (code == 1)
             status = add_input(command, optarg, options);
@@ -235,7 +235,7 @@ static enum status parse_own_arguments(const struct command *command, int argc, 
 }
 
 enum status options_parse(const struct command *command, int argc, char **argv, struct options *options) {
-    *options = (struct options){0};
+    *options = (struct options){};
     int own = 1;
     while (own < argc && !((command->takes & TAKES_INPUTS) && batch_is_driver(argv[own])))
         own++;

@@ -26,7 +26,7 @@ struct shard {
     size_t number, count; // from 1
 };
 
-// Options that were not given are NULL, false or 0.
+// Options that were not given are nullptr, false or 0.
 struct options {
     // Folders among the inputs are already expanded: *.lua into generator.specs, *.json into manifests.
     struct generator_options generator;

@@ -118,7 +118,7 @@ static void print_row(FILE *page, const struct rivals *rivals, const struct timi
 }
 
 char *timings_page(const struct timings *timings) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *page = must(open_memstream(&text, &size));
     double *means = timings_means(timings), scale = 0;

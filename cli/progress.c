@@ -22,6 +22,6 @@ void progress_show(double share, const char *text) {
     fprintf(stderr, "\r%*s\r", width, ""); // with no newline, this waits in the buffer
 }
 
-void progress_clear(void) {
+void progress_clear() {
     fflush(stderr);
 }

@@ -5,6 +5,6 @@
 // `share` is from 0 to 1. Whatever goes to standard error next erases the bar first.
 void progress_show(double share, const char *text);
 // Call this before printing to standard output.
-void progress_clear(void);
+void progress_clear();
 
 #endif

@@ -77,7 +77,7 @@ json_t *result_json(const struct result *result) {
     return json_pack("{s:s, s:o, s:s, s:o, s:s, s:o, s:o*}", "name", kernel->name, "problem",
                      json_text(kernel->problem), "target", kernel->target, "variant", json_text(kernel->variant),
                      "status", verdict_names[result->verdict], "reason", json_text(result->reason), "device",
-                     result->device ? json_text(result->device->name) : NULL);
+                     result->device ? json_text(result->device->name) : nullptr);
 }
 
 void print_json_result(const struct result *result, bool timed) {
@@ -127,7 +127,7 @@ static enum status cannot_write(const char *path) {
 // A report starts with '<'. Anything else may be an input, as in `--junit specs/*.lua`.
 static bool holds_other_text(const char *path) {
     struct stat about;
-    FILE *file = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? fopen(path, "re") : NULL;
+    FILE *file = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? fopen(path, "re") : nullptr;
     if (!file)
         return false;
     const int first = fgetc(file);

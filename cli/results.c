@@ -9,8 +9,8 @@
 
 enum { WINDOW = MOST_WORKERS }; // at most this many results wait for an earlier one
 
-#define RETRY_SECONDS 0.05
-#define PROGRESS_SECONDS 1.0
+static constexpr double RETRY_SECONDS = 0.05;
+static constexpr double PROGRESS_SECONDS = 1.0;
 
 struct run {
     const struct options *options;
@@ -46,7 +46,7 @@ static void finish_one(struct run *run, double seconds) {
 static enum status submit(struct run *run, struct result *result) {
     const struct options *options = run->options;
     struct generated_kernel *kernel = &result->candidate.kernel;
-    char *emulated = result->emulated ? generator_emulate(run->testbed.candidates.generator, kernel->source) : NULL;
+    char *emulated = result->emulated ? generator_emulate(run->testbed.candidates.generator, kernel->source) : nullptr;
     if (result->emulated && !emulated)
         return STATUS_BAD_INPUT;
     if (options->keep_dir)
@@ -114,7 +114,7 @@ static enum status run_all(struct run *run) {
             continue;
         }
         struct result *result = &run->results[run->started % WINDOW];
-        *result = (struct result){0};
+        *result = (struct result){};
         has_more = next_of_shard(run, &result->candidate, &status);
         if (has_more && (status = start(run, result))) {
             candidate_free(&result->candidate);

@@ -9,9 +9,9 @@ enum verdict { PASS, FAIL, SKIP, VERDICT_COUNT };
 
 struct result {
     struct candidate candidate;
-    const struct km_device *device; // NULL if none was chosen
+    const struct km_device *device; // nullptr if none was chosen
     bool emulated;
-    char *kept; // the folder that --keep gives it, or NULL
+    char *kept; // the folder that --keep gives it, or nullptr
     struct km_outcome outcome;
     bool is_done;
 

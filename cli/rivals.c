@@ -46,14 +46,14 @@ static enum status read_lines(const char *path, const char *text, struct rivals 
         if (strspn(text, " \t") == length)
             continue;
         json_error_t error;
-        json_t *row = json_loadb(text, length, 0, &error), *peer = NULL;
+        json_t *row = json_loadb(text, length, 0, &error), *peer = nullptr;
         if (!json_is_string(json_object_get(row, "problem"))) {
             complain(STATUS_BAD_INPUT, "%s:%zu: not a line from `bench --json`: %s", path, number,
                      row ? "it has no \"problem\"" : error.text);
             json_decref(row);
             return STATUS_BAD_INPUT;
         }
-        const char *name = NULL;
+        const char *name = nullptr;
         has_time |= add_time(rivals, path, row, row);
         json_object_foreach(json_object_get(row, "peers"), name, peer) has_time |= add_time(rivals, name, row, peer);
         json_decref(row);
@@ -62,10 +62,10 @@ static enum status read_lines(const char *path, const char *text, struct rivals 
 }
 
 enum status rivals_read(const struct strings *paths, struct rivals *rivals) {
-    *rivals = (struct rivals){0};
+    *rivals = (struct rivals){};
     enum status status = STATUS_OK;
     for (size_t i = 0; !status && i < paths->count; i++) {
-        const char *path = paths->items[i], *cause = NULL;
+        const char *path = paths->items[i], *cause = nullptr;
         char *text = file_read_text(path, &cause);
         status = text ? read_lines(path, text, rivals)
                       : complain(STATUS_BAD_INPUT, "%s:1: cannot read these results: %s", path, cause);

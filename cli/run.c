@@ -8,7 +8,7 @@
 
 // Manifests of one kernel for several targets are a choice of device, not of what to compute.
 static bool is_better(const struct testbed *testbed, const struct result *result, const struct result *other) {
-    const struct km_device *best = km_device_choose(&testbed->devices, testbed->options->device, NULL, false);
+    const struct km_device *best = km_device_choose(&testbed->devices, testbed->options->device, nullptr, false);
     const char *target = result->candidate.kernel.target;
     const bool is_wanted =
         testbed->options->emulate ? result->emulated : strcmp(target, km_device_best_target(best)) == 0;
@@ -18,8 +18,8 @@ static bool is_better(const struct testbed *testbed, const struct result *result
 // Call result_free() whatever the result.
 static enum status choose_kernel(struct testbed *testbed, struct result *chosen) {
     enum status status = STATUS_OK;
-    for (struct result next = {0}; !status && candidates_next(&testbed->candidates, &next.candidate, &status);
-         next = (struct result){0}) {
+    for (struct result next = {}; !status && candidates_next(&testbed->candidates, &next.candidate, &status);
+         next = (struct result){}) {
         const struct generated_kernel *kernel = &next.candidate.kernel, *earlier = &chosen->candidate.kernel;
         testbed_place(testbed, &next);
         if (earlier->name &&
@@ -85,8 +85,8 @@ static enum status run_once(struct testbed *testbed, struct result *result, stru
 
 static enum status run(const struct options *options) {
     struct testbed testbed;
-    struct result result = {0};
-    struct tensor_files files = {0};
+    struct result result = {};
+    struct tensor_files files = {};
     enum status status = testbed_open_for(KM_TO_RUN, options, 1, &testbed);
     status = status ? status : choose_kernel(&testbed, &result);
     status = status || result.candidate.kernel.skip ? status : run_once(&testbed, &result, &files);

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CLIMBS_BELOW 0.985 // of the time so far; a smaller step is more likely noise
-#define CLOSE_TO_BEST 1.25 // a variant this much slower may still win once it is tuned
+static constexpr double CLIMBS_BELOW = 0.985; // of the time so far; a smaller step is more likely noise
+static constexpr double CLOSE_TO_BEST = 1.25; // a variant this much slower may still win once it is tuned
 
 static bool is_empty(const struct queue *queue) {
     return queue->next == queue->choices.count;
@@ -14,14 +14,14 @@ static bool is_empty(const struct queue *queue) {
 static struct queue *next_queue(struct search *search) {
     if (!is_empty(&search->starts))
         return &search->starts;
-    struct climb *fastest = NULL;
+    struct climb *fastest = nullptr;
     for (size_t i = 0; i < search->climb_count; i++) {
         struct climb *climb = &search->climbs[i];
         if (!is_empty(&climb->neighbours) && (!fastest || climb->microseconds < fastest->microseconds))
             fastest = climb;
     }
     const bool is_close = fastest && fastest->microseconds <= CLOSE_TO_BEST * search_best(search)->microseconds;
-    return is_close ? &fastest->neighbours : NULL;
+    return is_close ? &fastest->neighbours : nullptr;
 }
 
 char *search_next(struct search *search, struct chosen_kernel *chosen) {
@@ -36,7 +36,7 @@ char *search_next(struct search *search, struct chosen_kernel *chosen) {
         }
         chosen_kernel_free(chosen);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct climb *climb_of(struct search *search, const char *choice) {
@@ -75,14 +75,14 @@ struct timing *search_best(const struct search *search) {
 
 char *search_losers(const struct search *search) {
     const struct timing *best = search_best(search);
-    struct strings losers = {0};
+    struct strings losers = {};
     for (size_t i = 0; i < search->tried_before.count; i++)
         strings_add(&losers, search->tried_before.items[i]);
     for (size_t i = 0; i < search->timing_count; i++)
         if (&search->timings[i] != best)
             strings_add_new(&losers, search->timings[i].identity);
     strings_sort(&losers);
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *stream = must(open_memstream(&text, &size));
     for (size_t i = 0; i < losers.count; i++)

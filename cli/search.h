@@ -31,7 +31,7 @@ struct search {
     size_t timing_count, climb_count;
 };
 
-// The next choice and its kernel, which the caller frees; NULL if there is none until more times are recorded.
+// The next choice and its kernel, which the caller frees; nullptr if there is none until more times are recorded.
 char *search_next(struct search *search, struct chosen_kernel *chosen);
 void search_record(struct search *search, const char *choice, const char *identity, double microseconds);
 

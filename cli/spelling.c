@@ -14,7 +14,7 @@ void print_argument(FILE *stream, const char *option, const char *text) {
 }
 
 char *spell_sizes(const int64_t *sizes, int count) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *stream = must(open_memstream(&text, &size));
     for (int i = 0; i < count; i++)

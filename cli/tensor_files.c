@@ -48,15 +48,15 @@ static enum status assign(const struct side *side, const char *name, const char 
     return STATUS_OK;
 }
 
-// The name of the side's only buffer, or NULL.
+// The name of the side's only buffer, or nullptr.
 static const char *only_buffer(const struct side *side) {
-    const char *name = NULL;
+    const char *name = nullptr;
     size_t count = 0;
     for (size_t i = 0; i < side->manifest->buffer_count; i++) {
         name = has(side, i) ? side->manifest->buffers[i].name : name;
         count += has(side, i);
     }
-    return count == 1 ? name : NULL;
+    return count == 1 ? name : nullptr;
 }
 
 // Takes BUFFER=FILE, or a file that is the only buffer's or is named after one. Anything else is a folder.
@@ -93,7 +93,7 @@ static char *path_in_folder(const struct side *side, const char *folder, const s
 }
 
 static enum status find_side(const struct side *side, const struct strings *given) {
-    const char *folder = NULL;
+    const char *folder = nullptr;
     enum status status = STATUS_OK;
     for (size_t i = 0; !status && i < given->count; i++)
         status = take(side, given->items[i], &folder);
@@ -139,7 +139,7 @@ enum status tensor_files_find(const struct options *options, const struct km_man
         const struct km_buffer *buffer = &manifest->buffers[i];
         struct km_error error;
         if (files->inputs[i] &&
-            !km_npy_load(files->inputs[i], &(struct km_tensor){buffer->type, buffer->shape, NULL}, NULL, &error))
+            !km_npy_load(files->inputs[i], &(struct km_tensor){buffer->type, buffer->shape, nullptr}, nullptr, &error))
             status = complain(STATUS_BAD_INPUT, "%s (for %s)", error.message, buffer->name);
     }
     for (size_t i = 0; !status && i < count; i++)
@@ -157,7 +157,7 @@ void tensor_files_free(struct tensor_files *files) {
 }
 
 char *tensor_files_pack(const struct tensor_files *files, size_t *size) {
-    char *text = NULL;
+    char *text = nullptr;
     FILE *stream = must(open_memstream(&text, size));
     for (size_t i = 0; i < files->count; i++)
         fprintf(stream, "%s%c%s%c", files->inputs[i] ? files->inputs[i] : "", 0,

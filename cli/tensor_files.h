@@ -5,7 +5,7 @@
 #include "cli/options.h"
 #include "runtime/core/manifest.h"
 
-// One of each per buffer; NULL where it has none.
+// One of each per buffer; nullptr where it has none.
 struct tensor_files {
     char **inputs, **outputs;
     size_t count;

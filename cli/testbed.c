@@ -20,11 +20,11 @@ enum status testbed_open_for(enum km_purpose purpose, const struct options *opti
     struct km_error error;
     references_search(&options->generator.include_dirs);
     testbed->pool = km_pool_open(testbed->workers, reference_open, &testbed->devices, &error);
-    const struct km_device *best = km_device_choose(&testbed->devices, options->device, NULL, false);
+    const struct km_device *best = km_device_choose(&testbed->devices, options->device, nullptr, false);
     const char *target = options->generator.target ? options->generator.target
                          : options->emulate        ? "nvidia"
                          : best                    ? km_device_best_target(best)
-                                                   : NULL;
+                                                   : nullptr;
     const enum status status = candidates_open(options, target, purpose == KM_TO_VALIDATE, &testbed->candidates);
     if (status || (purpose == KM_TO_INSPECT && !options->device))
         return status;
@@ -72,7 +72,7 @@ double testbed_timeout(const struct testbed *testbed, const struct km_manifest *
 }
 
 enum status testbed_perform(struct testbed *testbed, struct km_job job, struct result *result) {
-    char *emulated = result->emulated ? generator_emulate(testbed->candidates.generator, job.source) : NULL;
+    char *emulated = result->emulated ? generator_emulate(testbed->candidates.generator, job.source) : nullptr;
     if (result->emulated && !emulated)
         return STATUS_BAD_INPUT;
     job.source = emulated ? emulated : job.source;

@@ -8,7 +8,7 @@
 // A row's figures. Each rival's time follows, then the speed-up over it.
 enum { TIME, GFLOPS, GBPS, FIRST_RIVAL };
 
-#define NOISE 0.03 // a smaller difference is not shown as faster or slower
+static constexpr double NOISE = 0.03; // a smaller difference is not shown as faster or slower
 
 struct timing {
     char *name, *problem, *target, *variant, *reason;

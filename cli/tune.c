@@ -22,8 +22,8 @@ static void skip_if_twin(const struct entrants *earlier, struct entrant *entrant
 
 static enum status read_entrants(struct testbed *testbed, const char *path, double deadline,
                                  struct entrants *entrants) {
-    struct tuning tuning = {0};
-    enum status status = tuning_save(path, NULL);
+    struct tuning tuning = {};
+    enum status status = tuning_save(path, nullptr);
     status = status ? status : tuning_read(path, &tuning);
     while (!status) {
         if (omp_get_wtime() >= deadline) {
@@ -48,10 +48,10 @@ static enum status run(const struct options *given) {
     const double deadline = given->budget_seconds ? omp_get_wtime() + given->budget_seconds : INFINITY;
     const char *path = given->generator.tuning ? given->generator.tuning : "kernmint.tuning";
     struct options options = *given;
-    options.generator.tuning = NULL; // contests start from the defaults, and read the file themselves
+    options.generator.tuning = nullptr; // contests start from the defaults, and read the file themselves
     const size_t workers = options.jobs ? options.jobs : (size_t)km_min(omp_get_max_threads(), MOST_DEFAULT_WORKERS);
     struct testbed testbed;
-    struct entrants entrants = {0};
+    struct entrants entrants = {};
     enum status status = testbed_open(&options, workers, &testbed);
     options.generator.tuning = path; // for the command that reproduces a failure
     status = status ? status : read_entrants(&testbed, path, deadline, &entrants);

@@ -32,7 +32,7 @@ static enum status run(const struct options *options) {
     enum status status = options->junit_file ? check_report_path("--junit", options->junit_file) : STATUS_OK;
     if (status)
         return status;
-    char *cases = NULL;
+    char *cases = nullptr;
     size_t size = 0;
     struct verification verification = {.options = options, .cases = must(open_memstream(&cases, &size))};
     status = run_kernels(options, false, (struct listener){take, &verification});

@@ -22,17 +22,17 @@ void *must(void *allocation) {
 }
 
 char *string_format(const char *format, ...) {
-    char *text = NULL;
+    char *text = nullptr;
     va_list arguments;
     va_start(arguments, format);
     const int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    return must(length < 0 ? NULL : text);
+    return must(length < 0 ? nullptr : text);
 }
 
 char *text_of_stream(FILE *stream, char **text) {
     const bool failed = ferror(stream);
-    return must(fclose(stream) != 0 || failed ? NULL : *text);
+    return must(fclose(stream) != 0 || failed ? nullptr : *text);
 }
 
 void *array_grow(void *items, size_t count, size_t item_size) {
@@ -58,8 +58,8 @@ size_t text_hash(const char *text, size_t length) {
 
 const char *text_from_line(const char *text, size_t line) {
     for (size_t i = 1; text && i < line; i++)
-        text = (text = strchr(text, '\n')) ? text + 1 : NULL;
-    return line ? text : NULL;
+        text = (text = strchr(text, '\n')) ? text + 1 : nullptr;
+    return line ? text : nullptr;
 }
 
 void strings_add(struct strings *list, const char *text) {
@@ -73,8 +73,8 @@ void strings_add_new(struct strings *list, const char *text) {
 }
 
 void strings_split(struct strings *list, const char *text, const char *separators) {
-    char *copy = must(strdup(text ? text : "")), *rest = NULL;
-    for (const char *part = strtok_r(copy, separators, &rest); part; part = strtok_r(NULL, separators, &rest))
+    char *copy = must(strdup(text ? text : "")), *rest = nullptr;
+    for (const char *part = strtok_r(copy, separators, &rest); part; part = strtok_r(nullptr, separators, &rest))
         strings_add(list, part);
     free(copy);
 }
@@ -99,5 +99,5 @@ void strings_free(struct strings *list) {
     for (size_t i = 0; i < list->count; i++)
         free(list->items[i]);
     free(list->items);
-    *list = (struct strings){0};
+    *list = (struct strings){};
 }

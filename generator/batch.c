@@ -62,14 +62,14 @@ static const struct strings *split_values(struct batch *batch, char *text) {
 
 // Earlier descriptors still point to the old list, so this makes a new one, with the latest option first.
 static void replace_option(struct reader *reader, const char *name, const struct strings *values) {
-    struct batch_option list[BATCH_MAX_OPTIONS + 1] = {{name, values, NULL}};
+    struct batch_option list[BATCH_MAX_OPTIONS + 1] = {{name, values, nullptr}};
     size_t count = values->count > 0;
     for (const struct batch_option *old = reader->options; old && count < BATCH_MAX_OPTIONS; old = old->next)
         if (strcmp(old->name, name) != 0)
             list[count++] = *old;
-    struct batch_option *kept = count ? keep(reader->batch, calloc(count, sizeof *kept)) : NULL;
+    struct batch_option *kept = count ? keep(reader->batch, calloc(count, sizeof *kept)) : nullptr;
     for (size_t i = 0; i < count; i++)
-        kept[i] = (struct batch_option){list[i].name, list[i].values, i + 1 < count ? &kept[i + 1] : NULL};
+        kept[i] = (struct batch_option){list[i].name, list[i].values, i + 1 < count ? &kept[i + 1] : nullptr};
     reader->options = kept;
 }
 
@@ -123,8 +123,8 @@ static enum status read_descriptor(struct reader *reader, struct word word) {
 
 // Reads the words of a file's text, joining those around a backslash in place.
 static enum status read_text(struct reader *reader, char *at, const char *file) {
-    struct word word = {NULL, file, 1};
-    char *word_end = NULL;
+    struct word word = {nullptr, file, 1};
+    char *word_end = nullptr;
     bool joins = false;
     for (size_t line = 1; *at;) {
         const size_t length = strcspn(at, *at == '#' ? "\n" : blanks);
@@ -139,7 +139,7 @@ static enum status read_text(struct reader *reader, char *at, const char *file) 
             const enum status status = read_word(reader, word);
             if (status)
                 return status;
-            word.text = NULL;
+            word.text = nullptr;
         }
         if (!word.text)
             word = (struct word){word_end = at, file, line};
@@ -165,8 +165,8 @@ static const char *locate(struct reader *reader, const char *name, struct stat *
 }
 
 static enum status read_file(struct reader *reader, struct word word, const char *name) {
-    struct stat file = {0};
-    const char *path = locate(reader, name, &file), *cause = NULL;
+    struct stat file = {};
+    const char *path = locate(reader, name, &file), *cause = nullptr;
     for (const struct stat *open = reader->open_files; open < reader->open_files + reader->depth; open++)
         if (open->st_dev == file.st_dev && open->st_ino == file.st_ino)
             return complain(STATUS_BAD_INPUT, "%s:%zu: %s includes itself", word.file, word.line, path);
@@ -196,8 +196,8 @@ static enum status read_word(struct reader *reader, struct word word) {
         return over_limit(word, MAX_WORDS, "words");
     if (batch_is_driver(word.text) || strcmp(word.text, "--reset") == 0) {
         reader->driver = batch_is_driver(word.text) ? word.text + 2 : reader->driver;
-        reader->options = NULL;
-        reader->pattern = NULL;
+        reader->options = nullptr;
+        reader->pattern = nullptr;
     } else if (starts_with(word.text, "--match=")) {
         return read_pattern(reader, word, word.text + strlen("--match="));
     } else if (starts_with(word.text, "--batch=")) {
@@ -237,14 +237,14 @@ bool batch_matches(const struct batch *batch, size_t index) {
     const struct batch_problem problem = batch_problem(batch, index);
     if (!problem.descriptor->pattern)
         return true;
-    char *line = NULL;
+    char *line = nullptr;
     size_t size = 0;
     FILE *stream = must(open_memstream(&line, &size));
     fprintf(stream, "--%s ", problem.descriptor->driver);
     for (size_t i = problem.option_count; i-- > 0;)
         fprintf(stream, "%s%s ", problem.names[i], problem.values[i]);
     fputs(problem.descriptor->text, stream);
-    const bool matches = regexec(problem.descriptor->pattern, text_of_stream(stream, &line), 0, NULL, 0) == 0;
+    const bool matches = regexec(problem.descriptor->pattern, text_of_stream(stream, &line), 0, nullptr, 0) == 0;
     free(line);
     return matches;
 }

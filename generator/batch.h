@@ -20,7 +20,7 @@ struct batch_descriptor {
     const char *driver, *text, *file;
     size_t line, first;
     const struct batch_option *options;
-    const regex_t *pattern; // of --match, or NULL
+    const regex_t *pattern; // of --match, or nullptr
 };
 
 struct batch {

@@ -2,7 +2,6 @@
 #ifndef KERNMINT_COLOUR_H
 #define KERNMINT_COLOUR_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
 // ANSI codes.
@@ -11,6 +10,6 @@ enum colour { PLAIN = 0, BOLD = 1, RED = 31, GREEN = 32, YELLOW = 33, CYAN = 36 
 bool has_colour(FILE *stream);
 
 // fprintf(), in colour if the stream has it.
-void print_in(enum colour colour, FILE *stream, const char *format, ...) __attribute__((format(printf, 3, 4)));
+[[gnu::format(printf, 3, 4)]] void print_in(enum colour colour, FILE *stream, const char *format, ...);
 
 #endif

@@ -31,9 +31,9 @@ static void write_paths(FILE *stream, const struct strings *paths, const char *b
 
 char *depfile_text(const struct strings *outputs, const struct strings *inputs) {
     if (!is_writable(outputs) || !is_writable(inputs))
-        return NULL;
+        return nullptr;
     static const char in_target[] = " #:*?[%", in_prerequisite[] = " #:*?[";
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *stream = must(open_memstream(&text, &size));
     write_paths(stream, outputs, " \\\n ", in_target);
@@ -56,7 +56,7 @@ static void add_nearest_folder(const char *root, const char *relative, struct st
 
 void add_override_folders(const struct strings *include_dirs, const struct strings *files_read,
                           struct strings *inputs) {
-    struct strings roots = {0};
+    struct strings roots = {};
     roots_find(include_dirs, &roots);
     for (size_t owner = 1; owner < roots.count; owner++) {
         char *prefix = path_join(roots.items[owner], "");

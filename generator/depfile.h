@@ -5,7 +5,7 @@
 #include "generator/base.h"
 
 // A rule from `inputs` to `outputs`, and an empty rule for each input so that deleting one stops no build.
-// The caller frees it. NULL, after a message, if a path cannot be written in Make's syntax.
+// The caller frees it. nullptr, after a message, if a path cannot be written in Make's syntax.
 char *depfile_text(const struct strings *outputs, const struct strings *inputs);
 
 // Adds the folders, in and below those of -I, in which a new file would take the place of a template that was read.

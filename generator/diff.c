@@ -140,13 +140,13 @@ static void slide_down(struct sequence *sides, const size_t *at) {
 }
 
 struct diff diff_texts(const char *old_text, const char *new_text) {
-    struct diff diff = {0};
+    struct diff diff = {};
     struct sequence sides[SIDES];
     split_lines(old_text, &diff.lines[OLD], &diff.line_counts[OLD]);
     split_lines(new_text, &diff.lines[NEW], &diff.line_counts[NEW]);
     number_lines(&diff, sides);
     mark_edited(sides, (struct point){0, 0}, (struct point){sides[OLD].shared_count, sides[NEW].shared_count});
-    for (size_t at[SIDES] = {0}; at[OLD] <= sides[OLD].count; at[OLD]++, at[NEW]++) {
+    for (size_t at[SIDES] = {}; at[OLD] <= sides[OLD].count; at[OLD]++, at[NEW]++) {
         slide_down(sides, at);
         struct edit edit;
         for (enum side side = OLD; side < SIDES; side++) {
@@ -171,7 +171,7 @@ void diff_free(struct diff *diff) {
     free(diff->lines[OLD]);
     free(diff->lines[NEW]);
     free(diff->edits);
-    *diff = (struct diff){0};
+    *diff = (struct diff){};
 }
 
 // How many common lines come before an edit, or after the last if `edit` is their count.

@@ -2,7 +2,6 @@
 #ifndef KERNMINT_DIFF_H
 #define KERNMINT_DIFF_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
 enum side { OLD, NEW, SIDES };
@@ -33,7 +32,7 @@ bool diff_joins_previous(const struct diff *diff, size_t edit);
 // One hunk of the edits from `first` to `last`, whose context stops short of any other.
 void diff_print_hunk(const struct diff *diff, size_t first, size_t last, FILE *stream);
 
-// A whole unified diff. A text is NULL if there is no such file.
+// A whole unified diff. A text is nullptr if there is no such file.
 void print_diff(const char *path, const char *old_text, const char *new_text, FILE *stream);
 
 #endif

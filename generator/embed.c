@@ -33,7 +33,7 @@ static char *finish(FILE *stream, char **text, const struct generated_kernel *ke
 }
 
 char *embed_c(const struct generated_kernel *kernel, const char *appendix) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *stream = must(open_memstream(&text, &size));
     fputs("#pragma once\n\n#ifdef __GNUC__\n__extension__ // the string may be longer than ISO C promises\n#endif\n",
@@ -53,7 +53,7 @@ char *embed_c(const struct generated_kernel *kernel, const char *appendix) {
 }
 
 char *embed_cxx(const struct generated_kernel *kernel, const char *cxx_namespace) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0, depth = 0;
     FILE *stream = must(open_memstream(&text, &size));
     fputs("#pragma once\n\n", stream);

@@ -50,7 +50,7 @@ static size_t statement_indent(const struct emitter *emitter) {
 }
 
 static size_t indent_of(const struct emitter *emitter, const struct code_line *line) {
-    const struct token *first = line->count ? line->tokens : NULL;
+    const struct token *first = line->count ? line->tokens : nullptr;
     if (first && token_among(first, "}"))
         return emitter->block.closer;
     if (first && token_among(first, "{") && !emitter->block.parens)
@@ -139,10 +139,10 @@ static void emit_line(struct emitter *emitter, const struct code_line *line) {
 
 // Formats `text` until `*line_number` lines are written, and changes that to the number of the last line read.
 static char *emit_until(const char *text, size_t *line_number) {
-    char *plain = without_marks(text), *result = NULL;
+    char *plain = without_marks(text), *result = nullptr;
     size_t size = 0, lines_read = 0;
     struct emitter emitter = {.page.stream = must(open_memstream(&result, &size)), .at_opening = true};
-    struct code_line line = {0};
+    struct code_line line = {};
     for (const char *cursor = plain; emitter.page.lines < *line_number && lex_line(&cursor, &line);) {
         emit_line(&emitter, &line);
         for (const char *at = line.begin; at < line.end; at = strchrnul(at, '\n') + 1)
@@ -167,5 +167,5 @@ unsigned long emitted_origin(const char *text, size_t line) {
     text = text_from_line(text, line);
     // Inner templates finish first, so the first mark is the innermost.
     const char *mark = memchr(text, MARK_BEGIN, strcspn(text, "\n"));
-    return mark ? strtoul(mark + 1, NULL, 10) : 0;
+    return mark ? strtoul(mark + 1, nullptr, 10) : 0;
 }

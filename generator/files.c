@@ -16,8 +16,8 @@ enum { TEXT_LIMIT = 16 << 20 };
 char *file_read(const char *path, size_t limit, size_t *size) {
     FILE *file = fopen(path, "rb");
     if (!file)
-        return NULL;
-    char *bytes = NULL, chunk[16384];
+        return nullptr;
+    char *bytes = nullptr, chunk[16384];
     FILE *copy = must(open_memstream(&bytes, size));
     int error = 0;
     for (size_t total = 0; !error && !feof(file);) {
@@ -34,7 +34,7 @@ char *file_read(const char *path, size_t limit, size_t *size) {
         return must(bytes);
     free(bytes);
     errno = error;
-    return NULL;
+    return nullptr;
 }
 
 char *file_read_text(const char *path, const char **cause) {
@@ -42,12 +42,12 @@ char *file_read_text(const char *path, const char **cause) {
     char *text = file_read(path, TEXT_LIMIT, &size);
     if (!text) {
         *cause = errno == EFBIG ? "it exceeds the limit of 16 MiB" : strerror(errno);
-        return NULL;
+        return nullptr;
     }
     if (strlen(text) != size) {
         *cause = "it is binary or UTF-16; save it as UTF-8 text";
         free(text);
-        return NULL;
+        return nullptr;
     }
     if (starts_with(text, "\xEF\xBB\xBF"))
         memmove(text, text + 3, size - 2);
@@ -63,10 +63,10 @@ char *file_read_text(const char *path, const char **cause) {
 }
 
 bool file_replace(const char *path, const char *text) {
-    char *real = realpath(path, NULL), *folder = path_folder(real ? real : path);
+    char *real = realpath(path, nullptr), *folder = path_folder(real ? real : path);
     char *temporary = string_format("%s/" STAGED "%d", folder, getpid());
     signal(SIGXFSZ, SIG_IGN); // a size limit is then an error like a full disk
-    FILE *file = real && access(real, W_OK) != 0 ? NULL : fopen(temporary, "we");
+    FILE *file = real && access(real, W_OK) != 0 ? nullptr : fopen(temporary, "we");
     struct stat old;
     if (file && real && stat(real, &old) == 0)
         fchmod(fileno(file), old.st_mode);

@@ -7,7 +7,7 @@
 // Starts the name of a file that is still being written. The writer's process ID follows.
 #define STAGED ".kernmint-staged-"
 
-// The bytes of a file and a terminating zero, which the caller frees; NULL on failure or past `limit` bytes.
+// The bytes of a file and a terminating zero, which the caller frees; nullptr on failure or past `limit` bytes.
 char *file_read(const char *path, size_t limit, size_t *size);
 
 // As file_read(), for text that people write: without a UTF-8 byte order mark, and with "\n" for every line end.

@@ -36,7 +36,7 @@ static void push_strings(lua_State *lua, const char *const *texts, int count) {
 }
 
 static char *copy_string(lua_State *lua, int index) {
-    return lua_type(lua, index) == LUA_TSTRING ? must(strdup(lua_tostring(lua, index))) : NULL;
+    return lua_type(lua, index) == LUA_TSTRING ? must(strdup(lua_tostring(lua, index))) : nullptr;
 }
 
 // Pushes a problem as main.lua takes it, and returns its "file:line", which the caller frees.
@@ -80,7 +80,7 @@ static enum status load_front(struct generator *generator) {
 }
 
 static enum status load_spec(struct generator *generator, const char *path) {
-    const char *cause = NULL;
+    const char *cause = nullptr;
     char *text = file_read_text(path, &cause);
     if (!text)
         return complain(STATUS_BAD_INPUT, "%s:1: cannot read this spec: %s", path, cause);
@@ -191,7 +191,7 @@ enum status generator_open(const struct generator_options *options, struct gener
         status = read_inputs(opened);
     if (status)
         generator_close(opened);
-    *generator = status ? NULL : opened;
+    *generator = status ? nullptr : opened;
     return status;
 }
 
@@ -228,7 +228,7 @@ static void pop_kernel(lua_State *lua, struct generated_kernel *kernel) {
     }
 }
 
-// Takes the next kernel of the current problem, and leaves `kernel->name` NULL if there is none.
+// Takes the next kernel of the current problem, and leaves `kernel->name` nullptr if there is none.
 static enum status take_kernel(struct generator *generator, struct generated_kernel *kernel) {
     lua_State *lua = push_function(generator, "next_kernel");
     const enum status status = host_call(&generator->host, 0, 1 + KERNEL_FIELDS, generator->where);
@@ -243,7 +243,7 @@ static enum status take_kernel(struct generator *generator, struct generated_ker
 }
 
 bool generator_next(struct generator *generator, struct generated_kernel *kernel, enum status *status) {
-    *kernel = (struct generated_kernel){0};
+    *kernel = (struct generated_kernel){};
     *status = generator->started ? take_kernel(generator, kernel) : STATUS_OK;
     while (!*status && !kernel->name && generator->started < generator->chosen_count) {
         *status = call_with_problem(generator, "start", generator->chosen[generator->started++]);
@@ -254,7 +254,7 @@ bool generator_next(struct generator *generator, struct generated_kernel *kernel
         lua_pushstring(push_function(generator, "report_untuned"), generator->options->tuning);
         *status = host_call(&generator->host, 1, 0, "kernmint");
     }
-    return kernel->name != NULL;
+    return kernel->name != nullptr;
 }
 
 void generated_kernel_free(struct generated_kernel *kernel) {
@@ -266,12 +266,12 @@ void generated_kernel_free(struct generated_kernel *kernel) {
     free(kernel->source);
     free(kernel->manifest);
     free(kernel->spec);
-    *kernel = (struct generated_kernel){0};
+    *kernel = (struct generated_kernel){};
 }
 
-// The string that a call left, which the caller frees; NULL if the call failed. Clears the stack.
+// The string that a call left, which the caller frees; nullptr if the call failed. Clears the stack.
 static char *pop_string(struct generator *generator, enum status status) {
-    char *result = status ? NULL : copy_string(generator->host.lua, FRONT + 1);
+    char *result = status ? nullptr : copy_string(generator->host.lua, FRONT + 1);
     lua_settop(generator->host.lua, FRONT);
     return result;
 }
@@ -302,10 +302,10 @@ char *generator_locate(struct generator *generator, const struct generated_kerne
     char *traced = pop_string(generator, call_about(generator, "render_again", kernel, choice, 1));
     generator->host.tracing = false;
     if (!traced)
-        return NULL;
+        return nullptr;
     char *fresh = emit(traced);
     const size_t fresh_line = line_of_tail(fresh, text_from_line(kernel->source, line));
-    char *origin = fresh_line ? render_origin(&generator->host, emitted_origin(traced, fresh_line)) : NULL;
+    char *origin = fresh_line ? render_origin(&generator->host, emitted_origin(traced, fresh_line)) : nullptr;
     free(fresh);
     free(traced);
     return origin;
@@ -317,7 +317,7 @@ char *generator_emulate(struct generator *generator, const char *source) {
 }
 
 char *generator_explain(struct generator *generator, const struct generated_kernel *kernel) {
-    return pop_string(generator, call_about(generator, "explain", kernel, NULL, 1));
+    return pop_string(generator, call_about(generator, "explain", kernel, nullptr, 1));
 }
 
 enum status generator_start(struct generator *generator, const char *op, const char *variant, struct strings *items) {
@@ -331,7 +331,7 @@ enum status generator_start(struct generator *generator, const char *op, const c
 }
 
 char *generator_space(struct generator *generator, const struct generated_kernel *kernel, struct strings *variants) {
-    const enum status status = call_about(generator, "space", kernel, NULL, 2);
+    const enum status status = call_about(generator, "space", kernel, nullptr, 2);
     if (!status)
         strings_split(variants, lua_tostring(generator->host.lua, -1), "\n");
     return pop_string(generator, status);
@@ -354,7 +354,7 @@ void chosen_kernel_free(struct chosen_kernel *chosen) {
     generated_kernel_free(&chosen->kernel);
     free(chosen->pinned);
     free(chosen->identity);
-    *chosen = (struct chosen_kernel){0};
+    *chosen = (struct chosen_kernel){};
 }
 
 void generator_neighbours(struct generator *generator, const struct generated_kernel *kernel, const char *choice,

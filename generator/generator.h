@@ -3,7 +3,6 @@
 #ifndef KERNMINT_GENERATOR_H
 #define KERNMINT_GENERATOR_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,9 +12,9 @@ struct generator_options {
     struct strings include_dirs; // searched before the built-in templates
     struct strings specs;        // spec files
     struct strings benchdnn;     // arguments, starting with --conv, --deconv, --binary or --reorder
-    const char *target;          // NULL: each spec's own targets, and `portable` for benchdnn arguments
-    const char *variant;         // NULL: the spec's or the best; "all": each that applies
-    const char *tuning;          // a tuning file, or NULL
+    const char *target;          // nullptr: each spec's own targets, and `portable` for benchdnn arguments
+    const char *variant;         // nullptr: the spec's or the best; "all": each that applies
+    const char *tuning;          // a tuning file, or nullptr
     size_t sample;               // 0: every problem; else this many, drawn with `seed`, in input order
     uint64_t seed;
 };
@@ -26,10 +25,10 @@ struct generated_kernel {
     char *problem; // one line of benchdnn arguments
     char *target;
     char *variant;  // "" when a skipped problem never got one
-    char *skip;     // why there is no kernel; NULL if there is one
-    char *source;   // NULL when skipped
-    char *manifest; // JSON text; NULL when skipped
-    char *spec;     // the spec file that declared it; NULL for benchdnn arguments
+    char *skip;     // why there is no kernel; nullptr if there is one
+    char *source;   // nullptr when skipped
+    char *manifest; // JSON text; nullptr when skipped
+    char *spec;     // the spec file that declared it; nullptr for benchdnn arguments
     bool repeat;    // an earlier kernel of this stream has the same name, target and text
     size_t index;   // which of the inputs' problems this is
 };
@@ -49,15 +48,16 @@ bool generator_next(struct generator *generator, struct generated_kernel *kernel
 void generated_kernel_free(struct generated_kernel *kernel);
 
 // "templates/FILE:LINE" for a line (from 1) of a kernel of one of this generator's problems, which the caller frees.
-// NULL unless the templates give the same text from that line on. `choice`, as below, is for a kernel made elsewhere.
+// nullptr unless the templates give the same text from that line on. `choice`, as below, is for a kernel made
+// elsewhere.
 char *generator_locate(struct generator *generator, const struct generated_kernel *kernel, const char *choice,
                        size_t line);
 
-// The source of an `nvidia` kernel with its PTX wrappers replaced, or NULL after an error. The caller frees it.
+// The source of an `nvidia` kernel with its PTX wrappers replaced, or nullptr after an error. The caller frees it.
 char *generator_emulate(struct generator *generator, const char *source);
 
 // JSON text that says why one of this generator's kernels has its variant and parameters, or none, which the caller
-// frees. NULL after an error.
+// frees. nullptr after an error.
 char *generator_explain(struct generator *generator, const struct generated_kernel *kernel);
 
 // The files that start a new op, or with `variant` a new variant of an op: paths within a template folder, each
@@ -68,11 +68,12 @@ enum status generator_start(struct generator *generator, const char *op, const c
 // For tuning. Each `kernel` is one that this generator gave, not skipped. A choice is a variant's name and any number
 // of parameters, as in "tile stages=4".
 
-// What its spec and the options have decided, which the caller frees, and the variants open to it. NULL after an error.
+// What its spec and the options have decided, which the caller frees, and the variants open to it. nullptr after an
+// error.
 char *generator_space(struct generator *generator, const struct generated_kernel *kernel, struct strings *variants);
 
 struct chosen_kernel {
-    struct generated_kernel kernel; // skipped if the choice is impossible; then the rest is NULL
+    struct generated_kernel kernel; // skipped if the choice is impossible; then the rest is nullptr
     char *pinned;                   // the choice with its defaults written out
     char *identity;                 // the same for choices that run the same code
 };

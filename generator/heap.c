@@ -14,7 +14,7 @@ struct heap_link {
 static void *resize_large(struct heap *heap, void *block, size_t old_size, size_t new_size) {
     if (heap->limit && new_size > old_size &&
         (new_size > heap->limit || heap->used + (new_size - old_size) > heap->limit))
-        return NULL;
+        return nullptr;
     heap->used += new_size - old_size;
     return must(realloc(block, new_size));
 }
@@ -36,9 +36,9 @@ static void *take_small(struct heap *heap, size_t size) {
         return reused;
     }
     if (!heap->chunks || heap->chunk_end - heap->unused < HEAP_SMALL) {
-        char *chunk = resize_large(heap, NULL, 0, CHUNK);
+        char *chunk = resize_large(heap, nullptr, 0, CHUNK);
         if (!chunk)
-            return NULL;
+            return nullptr;
         push(&heap->chunks, chunk);
         heap->unused = chunk + HEAP_GRAIN;
         heap->chunk_end = chunk + CHUNK;
@@ -51,9 +51,9 @@ static void *take_small(struct heap *heap, size_t size) {
 void *heap_resize(struct heap *heap, void *block, size_t old_size, size_t new_size) {
     if (block && old_size > HEAP_SMALL && new_size > HEAP_SMALL)
         return resize_large(heap, block, old_size, new_size);
-    void *moved = NULL;
+    void *moved = nullptr;
     if (new_size)
-        moved = new_size > HEAP_SMALL ? resize_large(heap, NULL, 0, new_size) : take_small(heap, new_size);
+        moved = new_size > HEAP_SMALL ? resize_large(heap, nullptr, 0, new_size) : take_small(heap, new_size);
     if (!block || (new_size && !moved))
         return moved;
     if (moved)

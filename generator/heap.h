@@ -13,7 +13,7 @@ struct heap {
     char *unused, *chunk_end;
 };
 
-// As lua_Alloc: allocates, resizes or frees. NULL if the limit would be exceeded.
+// As lua_Alloc: allocates, resizes or frees. nullptr if the limit would be exceeded.
 void *heap_resize(struct heap *heap, void *block, size_t old_size, size_t new_size);
 // Call it when every block is freed.
 void heap_release(struct heap *heap);

@@ -15,13 +15,13 @@ static void *allocate(void *context, void *block, size_t old_size, size_t new_si
 }
 
 struct host *host_of(lua_State *lua) {
-    void *host = NULL;
+    void *host = nullptr;
     lua_getallocf(lua, &host);
     return host;
 }
 
 enum status host_open(struct host *host, const struct strings *include_dirs) {
-    *host = (struct host){0};
+    *host = (struct host){};
     const enum status status = roots_find(include_dirs, &host->roots);
     if (status)
         return status;
@@ -65,7 +65,7 @@ static bool has_position(const char *message) {
 }
 
 static void print_traceback(lua_State *thread, const char *where) {
-    lua_Debug frame, last = {0};
+    lua_Debug frame, last = {};
     for (int level = 0; level < TRACEBACK_LEVELS && lua_getstack(thread, level, &frame); level++) {
         if (!is_authored_frame(thread, &frame))
             continue;
@@ -82,15 +82,15 @@ static void print_traceback(lua_State *thread, const char *where) {
 // The message of an error from front/errors.lua, which blames the input rather than the code that raised it.
 static const char *input_error(lua_State *lua) {
     if (!lua_istable(lua, -1))
-        return NULL;
+        return nullptr;
     lua_pushliteral(lua, "bad_input");
-    return lua_rawget(lua, -2) == LUA_TSTRING ? lua_tostring(lua, -1) : NULL;
+    return lua_rawget(lua, -2) == LUA_TSTRING ? lua_tostring(lua, -1) : nullptr;
 }
 
 // A failed coroutine keeps its frames, even after a memory error, for which Lua calls no message handler.
 static void report(struct host *host, lua_State *thread, const char *timed_out_at, const char *where) {
     lua_xmove(thread, host->lua, 1);
-    const char *message = lua_type(host->lua, -1) == LUA_TSTRING ? lua_tostring(host->lua, -1) : NULL;
+    const char *message = lua_type(host->lua, -1) == LUA_TSTRING ? lua_tostring(host->lua, -1) : nullptr;
     const char *blamed_on_input = input_error(host->lua);
     char position[POSITION_SIZE];
     authored_position(thread, where, position);
@@ -153,7 +153,7 @@ char *host_call_untimed(struct host *host, int arguments) {
     const int result = lua_pcall(host->lua, arguments, 0, 0);
     host->heap.limit = 0;
     if (result == LUA_OK)
-        return NULL;
+        return nullptr;
     const char *message = lua_type(host->lua, -1) == LUA_TSTRING ? lua_tostring(host->lua, -1) : "it gave no message";
     const char *path = restore_path(host, &message);
     char *text = result == LUA_ERRMEM ? string_format("exceeded the memory limit of %d MiB", HOST_MEMORY_MIB)

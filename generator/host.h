@@ -28,8 +28,8 @@ enum status host_call(struct host *host, int arguments, int results, const char 
 
 // Pushes a module, as host_call() would.
 enum status host_require(struct host *host, const char *name);
-// Calls a function with no results and no limit on time, from any thread. Returns NULL, or the error, which the caller
-// frees.
+// Calls a function with no results and no limit on time, from any thread. Returns nullptr, or the error, which the
+// caller frees.
 char *host_call_untimed(struct host *host, int arguments);
 
 struct host *host_of(lua_State *lua);
@@ -43,7 +43,7 @@ void library_load(lua_State *lua, const char *text, const char *path);
 // Pushes a string and frees it.
 void library_push_owned(lua_State *lua, char *text);
 
-// In render.c: host.render, and the "file:line" that a trace mark stands for (NULL if none; the caller frees it).
+// In render.c: host.render, and the "file:line" that a trace mark stands for (nullptr if none; the caller frees it).
 int render(lua_State *lua);
 char *render_origin(const struct host *host, unsigned long mark);
 

@@ -72,7 +72,7 @@ static void make_room(struct code_line *line) {
 bool lex_line(const char **cursor, struct code_line *line) {
     line->count = 0;
     make_room(line);
-    line->comment = (struct token){TOKEN_END, NULL, NULL};
+    line->comment = (struct token){TOKEN_END, nullptr, nullptr};
     line->begin = *cursor;
     struct token token = next_token(*cursor);
     for (; token.kind != TOKEN_END && token.kind != TOKEN_NEWLINE; token = next_token(token.end)) {

@@ -2,7 +2,6 @@
 #ifndef KERNMINT_LEXER_H
 #define KERNMINT_LEXER_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 

@@ -25,7 +25,7 @@ void library_push_owned(lua_State *lua, char *text) {
 
 void library_push_file(lua_State *lua, const char *relative) {
     struct host *host = host_of(lua);
-    char *path = NULL;
+    char *path = nullptr;
     for (size_t i = 0; !path && i < host->roots.count; i++)
         path = root_path(host->roots.items[i], relative);
     if (!path) {
@@ -34,7 +34,7 @@ void library_push_file(lua_State *lua, const char *relative) {
     }
     strings_add_new(&host->files_read, path);
     library_push_owned(lua, path);
-    const char *cause = NULL;
+    const char *cause = nullptr;
     char *text = file_read_text(lua_tostring(lua, -1), &cause);
     if (!text)
         luaL_error(lua, "cannot read %s: %s", lua_tostring(lua, -1), cause);
@@ -71,7 +71,7 @@ static int require(lua_State *lua) {
 // Standard output is for results.
 static int print(lua_State *lua) {
     for (int i = 1, count = lua_gettop(lua); i <= count; i++, lua_pop(lua, 1))
-        fprintf(stderr, "%s%s", i > 1 ? "\t" : "", luaL_tolstring(lua, i, NULL));
+        fprintf(stderr, "%s%s", i > 1 ? "\t" : "", luaL_tolstring(lua, i, nullptr));
     fputc('\n', stderr);
     return 0;
 }
@@ -89,14 +89,14 @@ static int set_metatable(lua_State *lua) {
 }
 
 static int undefined_name(lua_State *lua) {
-    return luaL_error(lua, "undefined name '%s'", luaL_tolstring(lua, 2, NULL));
+    return luaL_error(lua, "undefined name '%s'", luaL_tolstring(lua, 2, nullptr));
 }
 
 static int host_list(lua_State *lua) {
     struct host *host = host_of(lua);
     const char *folder = luaL_checkstring(lua, 1);
     lua_newtable(lua);
-    struct strings names = {0};
+    struct strings names = {};
     for (size_t i = 0; i < host->roots.count; i++) {
         char *path = root_path(host->roots.items[i], folder);
         if (path && folder_list(path, &names))
@@ -143,7 +143,7 @@ static int host_format(lua_State *lua) {
 static int host_identifiers(lua_State *lua) {
     const char *cursor = check_text(lua);
     lua_newtable(lua);
-    struct code_line line = {0};
+    struct code_line line = {};
     while (lex_line(&cursor, &line)) {
         for (const struct token *token = line.tokens; token < line.tokens + line.count; token++) {
             if (token->kind != TOKEN_WORD)
@@ -160,7 +160,7 @@ static int host_identifiers(lua_State *lua) {
 static int host_suggest(lua_State *lua) {
     const char *word = luaL_checkstring(lua, 1);
     luaL_checktype(lua, 2, LUA_TTABLE);
-    struct strings known = {0};
+    struct strings known = {};
     for (lua_Integer i = 1; lua_rawgeti(lua, 2, i) == LUA_TSTRING; i++, lua_pop(lua, 1)) {
         char start[64]; // enough to compare, however long the string is
         snprintf(start, sizeof start, "%.63s", lua_tostring(lua, -1));
@@ -181,7 +181,7 @@ static int host_load(lua_State *lua) {
 }
 
 static int host_caller_line(lua_State *lua) {
-    lua_Debug frame = {0};
+    lua_Debug frame = {};
     for (int level = 2; frame.currentline <= 0 && lua_getstack(lua, level, &frame); level++)
         lua_getinfo(lua, "l", &frame);
     lua_pushinteger(lua, frame.currentline);
@@ -207,22 +207,17 @@ static void open_standard_library(lua_State *lua) {
         luaL_requiref(lua, libraries[i].name, libraries[i].func, true);
         lua_pop(lua, 1);
     }
-    remove_fields(lua, LUA_GNAME, (const char *[]){"dofile", "loadfile", "load", "collectgarbage", "warn", NULL});
-    remove_fields(lua, LUA_STRLIBNAME, (const char *[]){"dump", NULL});
-    remove_fields(lua, LUA_MATHLIBNAME, (const char *[]){"random", "randomseed", NULL});
+    remove_fields(lua, LUA_GNAME, (const char *[]){"dofile", "loadfile", "load", "collectgarbage", "warn", nullptr});
+    remove_fields(lua, LUA_STRLIBNAME, (const char *[]){"dump", nullptr});
+    remove_fields(lua, LUA_MATHLIBNAME, (const char *[]){"random", "randomseed", nullptr});
 }
 
 void library_open(lua_State *lua) {
-    static const luaL_Reg functions[] = {{"list", host_list},
-                                         {"read", host_read},
-                                         {"render", render},
-                                         {"prune", host_prune},
-                                         {"format", host_format},
-                                         {"identifiers", host_identifiers},
-                                         {"suggest", host_suggest},
-                                         {"load", host_load},
-                                         {"caller_line", host_caller_line},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"list", host_list},       {"read", host_read},     {"render", render},
+        {"prune", host_prune},     {"format", host_format}, {"identifiers", host_identifiers},
+        {"suggest", host_suggest}, {"load", host_load},     {"caller_line", host_caller_line},
+        {nullptr, nullptr}};
     open_standard_library(lua);
     luaL_newlib(lua, functions);
     index_open(lua);

@@ -49,13 +49,13 @@ enum status output_add_depfile(struct output *output, const char *path, const ch
     return output->depfile_text ? STATUS_OK : STATUS_BAD_INPUT;
 }
 
-// How the file at `path` relates to `text`, which may be NULL. Links and folders are never ours.
+// How the file at `path` relates to `text`, which may be nullptr. Links and folders are never ours.
 static enum state state_of(const struct output *output, const char *path, const char *text) {
     struct stat file;
     if (lstat(path, &file) != 0)
         return MISSING;
     size_t size = 0;
-    char *old = S_ISREG(file.st_mode) ? file_read(path, FILE_LIMIT, &size) : NULL;
+    char *old = S_ISREG(file.st_mode) ? file_read(path, FILE_LIMIT, &size) : nullptr;
     enum state state = FOREIGN;
     if (old && text && size == strlen(text) && strcmp(old, text) == 0)
         state = CURRENT;
@@ -76,10 +76,12 @@ typedef enum status visitor(const struct output *output, const char *path, const
 
 // Visits every file until one gives a status worse than STATUS_FAILED.
 static enum status visit_files(const struct output *output, visitor *visit, void *context) {
-    if (output->spool && fseek(output->spool, 0, SEEK_SET) != 0)
+    if (!output->spool)
+        return STATUS_OK;
+    if (fseek(output->spool, 0, SEEK_SET) != 0)
         return io_failure("write", "a temporary file");
     enum status worst = STATUS_OK;
-    char *text = NULL;
+    char *text = nullptr;
     size_t capacity = 0;
     for (size_t i = 0; i < output->paths.count && worst <= STATUS_FAILED; i++) {
         const enum status status = getdelim(&text, &capacity, '\0', output->spool) > 0
@@ -93,7 +95,7 @@ static enum status visit_files(const struct output *output, visitor *visit, void
 
 // Generated files in the folder that are not among this run's. Sorts the paths.
 static struct strings find_orphans(struct output *output) {
-    struct strings names = {0}, orphans = {0};
+    struct strings names = {}, orphans = {};
     folder_list(output->folder, &names);
     strings_sort(&output->paths);
     for (size_t i = 0, next = 0; i < names.count; i++) {
@@ -101,7 +103,7 @@ static struct strings find_orphans(struct output *output) {
         while (next < output->paths.count && strcmp(output->paths.items[next], path) < 0)
             next++;
         const bool wanted = next < output->paths.count && strcmp(output->paths.items[next], path) == 0;
-        if (!wanted && state_of(output, path, NULL) == OURS)
+        if (!wanted && state_of(output, path, nullptr) == OURS)
             strings_add(&orphans, path);
         free(path);
     }
@@ -115,7 +117,7 @@ static enum status compare(const struct output *output, const char *path, const 
         return STATUS_OK;
     struct stat file;
     size_t size = 0;
-    char *old = stat(path, &file) == 0 && S_ISREG(file.st_mode) ? file_read(path, FILE_LIMIT, &size) : NULL;
+    char *old = stat(path, &file) == 0 && S_ISREG(file.st_mode) ? file_read(path, FILE_LIMIT, &size) : nullptr;
     if (old && strlen(old) != size)
         fprintf(report, "Binary file %s differs\n", path);
     else
@@ -131,9 +133,9 @@ static enum status compare(const struct output *output, const char *path, const 
 enum status output_check(struct output *output, bool prune, FILE *report) {
     const int lock = folder_lock(output->folder, LOCK_SH);
     enum status status = visit_files(output, compare, report);
-    struct strings orphans = prune && status <= STATUS_FAILED ? find_orphans(output) : (struct strings){0};
+    struct strings orphans = prune && status <= STATUS_FAILED ? find_orphans(output) : (struct strings){};
     for (size_t i = 0; i < orphans.count; i++)
-        status = compare(output, orphans.items[i], NULL, report);
+        status = compare(output, orphans.items[i], nullptr, report);
     strings_free(&orphans);
     if (lock >= 0)
         close(lock);
@@ -166,17 +168,18 @@ static void remove_abandoned(const char *folder) {
     DIR *entries = opendir(folder);
     if (!entries)
         return;
-    for (const struct dirent *entry; (entry = readdir(entries));) {
+    const int descriptor = dirfd(entries);
+    for (const struct dirent *entry; descriptor >= 0 && (entry = readdir(entries));) {
         const char *name = entry->d_name;
-        const pid_t owner = starts_with(name, STAGED) ? (pid_t)strtol(name + strlen(STAGED), NULL, 10) : 0;
+        const pid_t owner = starts_with(name, STAGED) ? (pid_t)strtol(name + strlen(STAGED), nullptr, 10) : 0;
         if (owner == getpid() || (owner > 0 && kill(owner, 0) != 0 && errno == ESRCH))
-            unlinkat(dirfd(entries), name, 0);
+            unlinkat(descriptor, name, 0);
     }
     closedir(entries);
 }
 
 static enum status write_files(struct output *output) {
-    struct staging staging = {0};
+    struct staging staging = {};
     enum status status = visit_files(output, stage, &staging);
     if (!status && output->depfile)
         status = stage(output, output->depfile, output->depfile_text, &staging);
@@ -201,14 +204,14 @@ enum status output_commit(struct output *output, bool prune) {
 
     remove_abandoned(output->folder);
     enum status status = write_files(output);
-    struct strings orphans = prune && !status ? find_orphans(output) : (struct strings){0};
+    struct strings orphans = prune && !status ? find_orphans(output) : (struct strings){};
     for (size_t i = 0; i < orphans.count; i++)
         if (unlink(orphans.items[i]) != 0)
             status = io_failure("delete", orphans.items[i]);
     strings_free(&orphans);
 
     close(lock);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    sigprocmask(SIG_SETMASK, &before, nullptr);
     return status;
 }
 

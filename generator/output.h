@@ -15,7 +15,7 @@ struct output {
 };
 
 enum status output_add(struct output *output, const char *file_name, const char *text);
-// `target` is NULL for a rule that makes the outputs.
+// `target` is nullptr for a rule that makes the outputs.
 enum status output_add_depfile(struct output *output, const char *path, const char *target,
                                const struct strings *files_read);
 

@@ -3,7 +3,6 @@
 #define KERNMINT_PRECOMPILED_H
 
 #include <lua.h>
-#include <stdbool.h>
 
 struct precompiled {
     const char *text; // the code stands for any file with this very text, so an edited template needs no rebuild

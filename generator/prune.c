@@ -60,20 +60,20 @@ static bool is_plain_initialiser(const struct code_line *line, size_t first) {
     return depth == 0 && token_among(&line->tokens[line->count - 1], ";");
 }
 
-// The name that the line declares as a constant, or NULL.
+// The name that the line declares as a constant, or nullptr.
 static const struct token *declared_constant(const struct code_line *line) {
     bool is_const = false;
     size_t at = 0;
     for (; at < line->count && (line->tokens[at].kind == TOKEN_WORD || token_among(&line->tokens[at], "*")); at++)
         is_const = is_const || token_is(&line->tokens[at], "const");
     if (!is_const || at < 3 || at == line->count || !token_among(&line->tokens[at], "="))
-        return NULL;
-    return is_plain_initialiser(line, at + 1) ? &line->tokens[at - 1] : NULL;
+        return nullptr;
+    return is_plain_initialiser(line, at + 1) ? &line->tokens[at - 1] : nullptr;
 }
 
 // Returns whether the line stays.
 static bool visit(struct pruner *pruner, const struct code_line *line) {
-    const struct token *declared = pruner->depth ? declared_constant(line) : NULL;
+    const struct token *declared = pruner->depth ? declared_constant(line) : nullptr;
     if (declared && !claim_uses(pruner, declared))
         return false;
     for (size_t i = line->count; i-- > 0;) {
@@ -92,15 +92,15 @@ static bool visit(struct pruner *pruner, const struct code_line *line) {
 
 char *prune_unused(const char *text) {
     const size_t size = strlen(text);
-    struct code_line line = {0};
-    const char **starts = NULL;
+    struct code_line line = {};
+    const char **starts = nullptr;
     size_t line_count = 0;
     for (const char *cursor = text; lex_line(&cursor, &line);) {
         starts = array_grow(starts, line_count, sizeof *starts);
         starts[line_count++] = line.begin;
     }
 
-    struct pruner pruner = {.bucket_count = size / 16 + 1, .uses = array_grow(NULL, 0, sizeof *pruner.uses)};
+    struct pruner pruner = {.bucket_count = size / 16 + 1, .uses = array_grow(nullptr, 0, sizeof *pruner.uses)};
     pruner.buckets = must(calloc(pruner.bucket_count, sizeof *pruner.buckets));
     char *result = must(calloc(size + 1, 1)), *kept = result + size;
     while (line_count-- > 0) {

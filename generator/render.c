@@ -11,7 +11,7 @@ enum { MARK_LINES = 100000000, DEEPEST_LIST = 16 };
 
 char *render_origin(const struct host *host, unsigned long mark) {
     if (!mark || mark / MARK_LINES >= host->files_read.count)
-        return NULL;
+        return nullptr;
     return string_format("%s:%lu", host->files_read.items[mark / MARK_LINES], mark % MARK_LINES);
 }
 
@@ -32,7 +32,7 @@ static void make_text(lua_State *lua, int value, const char *expression, int dep
 static void push_list_text(lua_State *lua, int list, const char *expression, int depth) {
     if (depth == DEEPEST_LIST)
         luaL_error(lua, "${%s} holds lists nested too deeply", expression);
-    luaL_checkstack(lua, 8, NULL);
+    luaL_checkstack(lua, 8, nullptr);
     lua_Integer count = 0;
     for (lua_pushnil(lua); lua_next(lua, list); lua_pop(lua, 1))
         count++;
@@ -58,7 +58,7 @@ static void make_text(lua_State *lua, int value, const char *expression, int dep
     if (lua_type(lua, value) == LUA_TSTRING)
         return;
     if (lua_isinteger(lua, value))
-        luaL_tolstring(lua, value, NULL);
+        luaL_tolstring(lua, value, nullptr);
     else if (lua_type(lua, value) == LUA_TNUMBER)
         luaL_error(lua, "${%s} %s the float %f: use // for integers, or format it", expression, verb,
                    lua_tonumber(lua, value));
@@ -111,14 +111,14 @@ static int look_up(lua_State *lua) {
     lua_pushglobaltable(lua);
     lua_pushvalue(lua, 2);
     if (lua_rawget(lua, -2) == LUA_TNIL)
-        return luaL_error(lua, "undefined name '%s'", luaL_tolstring(lua, 2, NULL));
+        return luaL_error(lua, "undefined name '%s'", luaL_tolstring(lua, 2, nullptr));
     return 1;
 }
 
 // Pushes { chunk, file number }.
 static void compile(lua_State *lua, const char *relative) {
     library_push_file(lua, relative);
-    const char *path = lua_tostring(lua, -2), *error = NULL;
+    const char *path = lua_tostring(lua, -2), *error = nullptr;
     size_t line = 0;
     char *code = template_to_lua(lua_tostring(lua, -1), &line, &error);
     if (!code) {

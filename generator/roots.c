@@ -11,13 +11,14 @@
 static const char *const places[] = {"../share/kernmint/templates", TEMPLATES_FROM_BUILD, "../templates",
                                      TEMPLATES_IN_SOURCE};
 
-static char *built_in_root(void) {
-    char *program = realpath("/proc/self/exe", NULL), *folder = path_folder(program ? program : "."), *root = NULL;
+static char *built_in_root() {
+    char *program = realpath("/proc/self/exe", nullptr), *folder = path_folder(program ? program : "."),
+         *root = nullptr;
     for (size_t i = 0; !root && i < sizeof places / sizeof *places; i++) {
         char *place = path_join(*places[i] == '/' ? "" : folder, places[i]);
         char *entry = path_join(place, "front/main.lua");
         if (access(entry, R_OK) == 0)
-            root = realpath(place, NULL);
+            root = realpath(place, nullptr);
         free(entry);
         free(place);
     }
@@ -45,13 +46,13 @@ enum status roots_find(const struct strings *include_dirs, struct strings *roots
 
 char *root_path(const char *root, const char *relative) {
     char *path = path_join(root, relative);
-    char *real_path = access(path, F_OK) == 0 ? realpath(path, NULL) : NULL;
-    char *real_root = real_path ? realpath(root, NULL) : NULL;
+    char *real_path = access(path, F_OK) == 0 ? realpath(path, nullptr) : nullptr;
+    char *real_root = real_path ? realpath(root, nullptr) : nullptr;
     const bool inside = real_root && starts_with(real_path, real_root) && strchr("/", real_path[strlen(real_root)]);
     free(real_root);
     free(real_path);
     if (inside)
         return path;
     free(path);
-    return NULL;
+    return nullptr;
 }

@@ -6,7 +6,7 @@
 
 enum status roots_find(const struct strings *include_dirs, struct strings *roots);
 
-// The path of `relative` in one root, which the caller frees. NULL if nothing is there, or if `..` or a link leads
+// The path of `relative` in one root, which the caller frees. nullptr if nothing is there, or if `..` or a link leads
 // out of the root.
 char *root_path(const char *root, const char *relative);
 

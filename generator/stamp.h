@@ -2,8 +2,6 @@
 #ifndef KERNMINT_STAMP_H
 #define KERNMINT_STAMP_H
 
-#include <stdbool.h>
-
 // `text` under a comment line that stamps it as NAME.TARGET.EXTENSION. The caller frees it.
 char *stamped(const char *name, const char *target, const char *extension, const char *text);
 

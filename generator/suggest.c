@@ -33,7 +33,7 @@ static size_t edit_distance(const char *a, const char *b) {
 }
 
 char *suggest(const char *word, const struct strings *known) {
-    const char *best = NULL;
+    const char *best = nullptr;
     size_t best_distance = strlen(word) / 4 + 2;
     for (size_t i = 0; i < known->count; i++) {
         const size_t distance = edit_distance(word, known->items[i]);

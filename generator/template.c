@@ -16,7 +16,7 @@ static void write_quoted(FILE *lua, const char *begin, const char *end) {
     fputc('"', lua);
 }
 
-// The brace that closes the expression starting at `at`, or NULL.
+// The brace that closes the expression starting at `at`, or nullptr.
 static const char *end_of_expression(const char *at, const char *end) {
     char quote = 0;
     for (size_t depth = 0; at < end; at++) {
@@ -33,10 +33,10 @@ static const char *end_of_expression(const char *at, const char *end) {
         else if (*at == '}' && depth-- == 0)
             return at;
     }
-    return NULL;
+    return nullptr;
 }
 
-// Returns the line's mistake, or NULL.
+// Returns the line's mistake, or nullptr.
 static const char *translate_text(FILE *lua, const char *at, const char *end, size_t line) {
     fprintf(lua, "__put(%zu", line);
     for (const char *open; (open = memmem(at, (size_t)(end - at), "${", 2));) {
@@ -52,7 +52,7 @@ static const char *translate_text(FILE *lua, const char *at, const char *end, si
     }
     write_quoted(lua, at, end);
     fputs(");", lua);
-    return NULL;
+    return nullptr;
 }
 
 static const char *translate_line(FILE *lua, const char *begin, const char *end, size_t line) {
@@ -62,15 +62,15 @@ static const char *translate_line(FILE *lua, const char *begin, const char *end,
     if (first + 1 < end && first[1] != ' ' && first[1] != '\t')
         return "a control line needs a space after its '$'";
     fwrite(first + 1, 1, (size_t)(end - first - 1), lua);
-    return NULL;
+    return nullptr;
 }
 
 char *template_to_lua(const char *text, size_t *line, const char **error) {
-    char *result = NULL;
+    char *result = nullptr;
     size_t size = 0;
     FILE *lua = must(open_memstream(&result, &size));
     fputs("local _ENV, __put = ...; ", lua);
-    *error = NULL;
+    *error = nullptr;
     for (*line = 0; *text && !*error;) {
         const char *end = strchrnul(text, '\n');
         if (++*line > 1)
@@ -81,5 +81,5 @@ char *template_to_lua(const char *text, size_t *line, const char **error) {
     if (!*error)
         return text_of_stream(lua, &result);
     free(text_of_stream(lua, &result));
-    return NULL;
+    return nullptr;
 }

@@ -74,7 +74,7 @@ static enum status parse(const char *path, const char *text, struct tuning *tuni
         if (!json && starts_with(text, "<<<<<<<"))
             return complain(STATUS_BAD_INPUT, "%s:%zu: an unresolved merge conflict", path, line);
         if (!json)
-            return is_first ? check_header(path, line, NULL)
+            return is_first ? check_header(path, line, nullptr)
                             : complain(STATUS_BAD_INPUT, "%s:%zu: bad tuning entry: %s", path, line, error.text);
         json_array_append_new(tuning->texts, json);
         const bool is_header = is_first || json_object_get(json, FORMAT_KEY); // files may have been concatenated
@@ -87,7 +87,7 @@ static enum status parse(const char *path, const char *text, struct tuning *tuni
 
 enum status tuning_read(const char *path, struct tuning *tuning) {
     *tuning = (struct tuning){.texts = must(json_array())};
-    const char *cause = NULL;
+    const char *cause = nullptr;
     char *text = file_read_text(path, &cause);
     if (!text)
         return complain(STATUS_BAD_INPUT, "%s:1: cannot read this tuning file: %s", path, cause);
@@ -104,25 +104,26 @@ enum status tuning_read(const char *path, struct tuning *tuning) {
 void tuning_free(struct tuning *tuning) {
     free(tuning->entries);
     json_decref(tuning->texts);
-    *tuning = (struct tuning){0};
+    *tuning = (struct tuning){};
 }
 
 const struct tuning_entry *tuning_find(const struct tuning *tuning, const struct tuning_entry *key) {
-    return tuning->count ? bsearch(key, tuning->entries, tuning->count, sizeof *key, tuning_compare) : NULL;
+    return tuning->count ? bsearch(key, tuning->entries, tuning->count, sizeof *key, tuning_compare) : nullptr;
 }
 
 static char *text_of(const struct tuning *tuning) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *stream = must(open_memstream(&text, &size));
     fprintf(stream, "{\"" FORMAT_KEY "\": %d}\n", FORMAT);
     for (size_t i = 0; i < tuning->count; i++) {
         const struct tuning_entry *entry = &tuning->entries[i];
-        json_t *resume = json_pack("{ss ss}", "from", entry->resume_from, "tried", entry->tried); // NULL without them
-        json_t *json =
-            must(json_pack("{ss ss ss* ss* sf sf ss so*}", "problem", entry->problem, "target", entry->target, "fixed",
-                           *entry->fixed ? entry->fixed : NULL, "choice", entry->choice, "time_us", entry->microseconds,
-                           "default_us", entry->default_microseconds, "device", entry->device, "resume", resume));
+        json_t *resume =
+            json_pack("{ss ss}", "from", entry->resume_from, "tried", entry->tried); // nullptr without them
+        json_t *json = must(json_pack("{ss ss ss* ss* sf sf ss so*}", "problem", entry->problem, "target",
+                                      entry->target, "fixed", *entry->fixed ? entry->fixed : nullptr, "choice",
+                                      entry->choice, "time_us", entry->microseconds, "default_us",
+                                      entry->default_microseconds, "device", entry->device, "resume", resume));
         json_dumpf(json, stream, JSON_REAL_PRECISION(6));
         fputc('\n', stream);
         json_decref(json);
@@ -131,10 +132,10 @@ static char *text_of(const struct tuning *tuning) {
 }
 
 static enum status update(const char *path, const struct tuning_entry *entry) {
-    struct tuning tuning = {0};
+    struct tuning tuning = {};
     const bool exists = access(path, F_OK) == 0;
     enum status status = exists ? tuning_read(path, &tuning) : STATUS_OK;
-    const struct tuning_entry *old = entry ? tuning_find(&tuning, entry) : NULL;
+    const struct tuning_entry *old = entry ? tuning_find(&tuning, entry) : nullptr;
     if (old)
         tuning.entries[old - tuning.entries] = *entry;
     else if (entry)
@@ -149,7 +150,7 @@ static enum status update(const char *path, const struct tuning_entry *entry) {
 }
 
 enum status tuning_save(const char *path, const struct tuning_entry *entry) {
-    char *real = realpath(path, NULL), *folder = path_folder(real ? real : path);
+    char *real = realpath(path, nullptr), *folder = path_folder(real ? real : path);
     const int lock = folder_lock(folder, LOCK_EX); // another run may be saving other entries
     const enum status status = update(path, entry);
     if (lock >= 0)

@@ -9,10 +9,11 @@
 // The first three name the kernel. `fixed` is "" if nothing is.
 struct tuning_entry {
     const char *problem, *target, *fixed;
-    const char *choice; // NULL: the default
+    const char *choice; // nullptr: the default
     const char *device;
     double microseconds, default_microseconds;
-    // Of an unfinished search, else NULL: its best choice, and the identities of the kernels that lost, between spaces.
+    // Of an unfinished search, else nullptr: its best choice, and the identities of the kernels that lost, between
+    // spaces.
     const char *resume_from, *tried;
     size_t line;
 };
@@ -30,10 +31,10 @@ void tuning_free(struct tuning *tuning);
 // Orders two entries by their kernels.
 int tuning_compare(const void *left, const void *right);
 
-// The entry for the same kernel as `key`, or NULL.
+// The entry for the same kernel as `key`, or nullptr.
 const struct tuning_entry *tuning_find(const struct tuning *tuning, const struct tuning_entry *key);
 
-// Adds or replaces one entry (NULL: none) in the file as it is now, which need not exist. All or nothing.
+// Adds or replaces one entry (nullptr: none) in the file as it is now, which need not exist. All or nothing.
 enum status tuning_save(const char *path, const struct tuning_entry *entry);
 
 #endif

@@ -34,15 +34,13 @@ void authored_position(lua_State *lua, const char *fallback, char position[POSIT
 }
 
 // The hook stays on, so code that catches this error meets it again at its next instruction.
-static void interrupt(lua_State *lua, lua_Debug *frame) {
-    (void)frame;
+static void interrupt(lua_State *lua, lua_Debug *) {
     if (!*stopped_at)
         authored_position(lua, watched_input, stopped_at);
     luaL_error(lua, TIME_LIMIT_MESSAGE);
 }
 
-static void on_timer(int number) {
-    (void)number;
+static void on_timer(int) {
     if (!expired) {
         expired = true;
         lua_sethook(watched, interrupt, LUA_MASKCOUNT, 1);
@@ -64,11 +62,11 @@ bool watchdog_start(lua_State *lua, const char *where) {
     const struct sigaction action = {.sa_handler = on_timer, .sa_flags = SA_RESTART};
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGVTALRM, ._sigev_un._tid = gettid()};
     const struct itimerspec times = {.it_value.tv_sec = TIME_LIMIT_SECONDS, .it_interval.tv_sec = 1};
-    return sigaction(SIGVTALRM, &action, NULL) == 0 && timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0 &&
-           timer_settime(timer, 0, &times, NULL) == 0;
+    return sigaction(SIGVTALRM, &action, nullptr) == 0 && timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0 &&
+           timer_settime(timer, 0, &times, nullptr) == 0;
 }
 
-const char *watchdog_stop(void) {
+const char *watchdog_stop() {
     timer_delete(timer);
-    return *stopped_at ? stopped_at : NULL;
+    return *stopped_at ? stopped_at : nullptr;
 }

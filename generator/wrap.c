@@ -145,7 +145,7 @@ static bool stays_on_line(struct span piece, const struct token *previous, int l
 // Fills lines with the pieces between breaks of one level.
 static void lay_out_pieces(struct page *page, struct span rest, int level, size_t indent, int nesting) {
     bool after_broken_piece = false;
-    for (const struct token *previous = NULL; rest.begin < rest.end;) {
+    for (const struct token *previous = nullptr; rest.begin < rest.end;) {
         const struct span piece = first_piece(rest, level);
         size_t piece_indent = indent + INDENT;
         if (previous && (!after_broken_piece || level == ASSIGNMENT) &&

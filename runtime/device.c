@@ -40,16 +40,16 @@ static cl_ulong nvidia_local_bytes(cl_uint capability) {
 }
 
 // A query that the driver does not know leaves its zero.
-#define QUERY(name, field) clGetDeviceInfo(id, name, sizeof(field), &(field), NULL)
+#define QUERY(name, field) clGetDeviceInfo(id, name, sizeof(field), &(field), nullptr)
 
 void km_device_describe(cl_device_id id, struct km_device *device) {
     memset(device, 0, sizeof *device);
     device->id = id;
     cl_device_type type = 0;
     cl_uint alignment_bits = 0, major = 0, minor = 0;
-    cl_platform_id platform = NULL;
-    clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
-    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof device->platform, device->platform, NULL);
+    cl_platform_id platform = nullptr;
+    clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, nullptr);
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof device->platform, device->platform, nullptr);
     QUERY(CL_DEVICE_NAME, device->name);
     QUERY(CL_DRIVER_VERSION, device->driver);
     QUERY(CL_DEVICE_EXTENSIONS, device->extensions);
@@ -125,7 +125,7 @@ static int merit(const struct km_device *device, const char *target, bool emulat
 
 const struct km_device *km_device_choose(const struct km_devices *devices, const char *text, const char *target,
                                          bool emulate) {
-    const struct km_device *best = NULL;
+    const struct km_device *best = nullptr;
     int best_merit = -1;
     for (const struct km_device *device = devices->items; device < devices->items + devices->count; device++) {
         const bool names_platform =

@@ -34,8 +34,8 @@ void km_device_describe(cl_device_id id, struct km_device *device);
 // Loads the drivers, after which the process must not fork.
 void km_devices_list(struct km_devices *devices);
 
-// The best device for `target` (NULL: for any) among those with `text` (NULL: all) in their own or their platform's
-// name, in any letter case. It need not be able to run the target. NULL if none matches.
+// The best device for `target` (nullptr: for any) among those with `text` (nullptr: all) in their own or their
+// platform's name, in any letter case. It need not be able to run the target. nullptr if none matches.
 const struct km_device *km_device_choose(const struct km_devices *devices, const char *text, const char *target,
                                          bool emulate);
 

@@ -12,7 +12,7 @@ static bool open_queue(const struct km_device *device, bool times, struct km_que
     cl_int status = CL_SUCCESS;
     queue->device = device;
     if (!queue->context)
-        queue->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &status);
+        queue->context = clCreateContext(nullptr, 1, &device->id, nullptr, nullptr, &status);
     if (!status && !queue->commands)
         queue->commands = clCreateCommandQueue(queue->context, device->id, CL_QUEUE_PROFILING_ENABLE, &status);
     if (!status && times && !queue->idle && device->kind == KM_GPU)
@@ -30,6 +30,10 @@ static bool validate_simulated(struct km_rig *rig, const struct km_reference *re
     if (!log)
         return km_fail(error, KM_UNAVAILABLE, "cannot make a temporary file for Oclgrind's findings");
     const int terminal = dup(STDERR_FILENO);
+    if (terminal < 0) {
+        fclose(log);
+        return km_fail(error, KM_UNAVAILABLE, "cannot redirect Oclgrind's findings");
+    }
     dup2(fileno(log), STDERR_FILENO);
     // Its own built-ins are wrong on extreme values: a saturating conversion of NaN does not give 0.
     const bool ok = km_validate(rig, reference, trials & ~(1U << KM_EXTREME), error);
@@ -46,7 +50,7 @@ static void drop_kept(struct km_runner *runner) {
         return;
     km_rig_free(&runner->kept_rig);
     km_manifest_free(&runner->kept_manifest);
-    runner->kept_rig.manifest = NULL;
+    runner->kept_rig.manifest = nullptr;
 }
 
 // Takes over the rig and its manifest.
@@ -55,7 +59,7 @@ static void keep_for_next(struct km_runner *runner, struct km_rig *rig, struct k
     runner->kept_rig = *rig;
     runner->kept_manifest = *manifest;
     runner->kept_rig.manifest = &runner->kept_manifest;
-    *manifest = (struct km_manifest){0};
+    *manifest = (struct km_manifest){};
 }
 
 static bool check(struct km_runner *runner, const struct km_job *job, struct km_rig *rig,

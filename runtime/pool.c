@@ -15,12 +15,12 @@
 
 #include "runtime/worker.h"
 
-#define START_SECONDS 120.0
+static constexpr double START_SECONDS = 120.0;
 
 struct worker {
     pid_t pid; // 0: not started
     int socket;
-    struct km_outcome *outcome; // NULL: idle
+    struct km_outcome *outcome; // nullptr: idle
     int phase;                  // a km_phase, or KM_HAS_DEVICES while it starts
     double timeout, deadline;
 };
@@ -37,7 +37,7 @@ static bool start(struct km_pool *pool, struct worker *worker, struct km_error *
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
         return km_fail(error, KM_UNAVAILABLE, "cannot start a worker: %s", strerror(errno));
-    fflush(NULL);
+    fflush(nullptr);
     const pid_t pid = fork();
     if (pid == 0) {
         close(ends[0]);
@@ -47,7 +47,8 @@ static bool start(struct km_pool *pool, struct worker *worker, struct km_error *
         km_set_error(error, KM_UNAVAILABLE, "cannot start a worker: %s", strerror(errno));
         close(ends[0]);
     } else {
-        *worker = (struct worker){pid, ends[0], NULL, KM_HAS_DEVICES, START_SECONDS, omp_get_wtime() + START_SECONDS};
+        *worker =
+            (struct worker){pid, ends[0], nullptr, KM_HAS_DEVICES, START_SECONDS, omp_get_wtime() + START_SECONDS};
     }
     close(ends[1]);
     return pid > 0;
@@ -116,7 +117,7 @@ struct km_pool *km_pool_open(size_t workers, km_reference_opener *open_reference
     struct km_pool *pool = calloc(1, sizeof *pool);
     if (!pool) {
         km_set_error(error, KM_UNAVAILABLE, "out of memory");
-        return NULL;
+        return nullptr;
     }
     struct km_outcome outcome = {.error = {KM_UNAVAILABLE, "out of memory or of file descriptors"}};
     const int threads = (int)km_ceil_div(omp_get_max_threads(), (int64_t)workers);
@@ -130,7 +131,7 @@ struct km_pool *km_pool_open(size_t workers, km_reference_opener *open_reference
     }
     *error = outcome.error;
     km_pool_close(pool);
-    return NULL;
+    return nullptr;
 }
 
 void km_pool_close(struct km_pool *pool) {
@@ -152,7 +153,7 @@ void km_pool_close(struct km_pool *pool) {
 size_t km_pool_busy(const struct km_pool *pool) {
     size_t count = 0;
     for (size_t i = 0; i < pool->size; i++)
-        count += pool->workers[i].outcome != NULL;
+        count += pool->workers[i].outcome != nullptr;
     return count;
 }
 
@@ -179,7 +180,7 @@ bool km_pool_submit_to(struct km_pool *pool, size_t index, const struct km_job *
         worker->deadline = omp_get_wtime() + timeout;
     else if (!start(pool, worker, &outcome->error))
         return false;
-    *outcome = (struct km_outcome){0};
+    *outcome = (struct km_outcome){};
     worker->outcome = outcome;
     worker->timeout = timeout;
     km_send_job(worker->socket, job); // if the worker has gone, km_pool_wait() finds out
@@ -202,10 +203,10 @@ struct km_outcome *km_pool_wait(struct km_pool *pool, double until) {
             const bool has_message = pool->polls[i].revents;
             if (outcome && (has_message || omp_get_wtime() >= worker->deadline) &&
                 listen_to(pool, worker, has_message, outcome) == KM_IS_DONE) {
-                worker->outcome = NULL;
+                worker->outcome = nullptr;
                 return outcome;
             }
         }
     }
-    return NULL;
+    return nullptr;
 }

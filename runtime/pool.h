@@ -7,7 +7,7 @@
 
 struct km_pool;
 
-// Starts the first worker, which lists the devices. Returns NULL on failure.
+// Starts the first worker, which lists the devices. Returns nullptr on failure.
 struct km_pool *km_pool_open(size_t workers, km_reference_opener *open_reference, struct km_devices *devices,
                              struct km_error *error);
 void km_pool_close(struct km_pool *pool);
@@ -27,7 +27,7 @@ bool km_pool_submit(struct km_pool *pool, const struct km_job *job, double timeo
 bool km_pool_submit_to(struct km_pool *pool, size_t index, const struct km_job *job, double timeout,
                        struct km_outcome *outcome);
 
-// Returns the outcome of the next job to end, however it ends, or NULL when omp_get_wtime() reaches `until`.
+// Returns the outcome of the next job to end, however it ends, or nullptr when omp_get_wtime() reaches `until`.
 struct km_outcome *km_pool_wait(struct km_pool *pool, double until);
 
 #endif

@@ -75,7 +75,7 @@ KM_VECTORISED void km_round(enum km_type type, int count, double *values) {
         EACH values[i] = (float)values[i];
     } else if (!km_is_float(type)) {
         EACH {
-            const double number = values[i] == values[i] ? values[i] : 0;
+            const double number = isnan(values[i]) ? 0 : values[i];
             const double above = number < lowest ? lowest : number;
             values[i] = ((above > highest ? highest : above) + 0x1.8p52) - 0x1.8p52;
         }

@@ -8,8 +8,8 @@
 #include "runtime/core/types.h"
 
 // Compiles a function once per vector width; the loader picks one for the processor.
-#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
-#define KM_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#if defined(__x86_64__) && !defined(__clang__)
+#define KM_VECTORISED [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
 #else
 #define KM_VECTORISED
 #endif

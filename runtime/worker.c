@@ -66,7 +66,7 @@ static void hold(struct link *link, short wanted) {
         return;
     fcntl(link->lock, F_SETLK, &(struct flock){.l_type = F_UNLCK});
     if (wanted != F_UNLCK && fcntl(link->lock, F_SETLK, &(struct flock){.l_type = wanted})) {
-        tell(link, KM_WAITS, NULL, 0);
+        tell(link, KM_WAITS, nullptr, 0);
         while (fcntl(link->lock, F_SETLKW, &(struct flock){.l_type = wanted}) && errno == EINTR)
             continue;
     }
@@ -78,14 +78,14 @@ static void enter(void *context, enum km_phase phase) {
     const bool disturbs = phase == KM_RUNNING || link->shares_cores;
     const bool is_alone = phase == KM_TIMING || (phase == KM_RUNNING && link->takes_turns);
     hold(link, (short)(is_alone ? F_WRLCK : disturbs ? F_RDLCK : F_UNLCK));
-    tell(link, (int)phase, NULL, 0);
+    tell(link, (int)phase, nullptr, 0);
 }
 
 static void tell_draw(void *link, struct km_draw draw) {
     tell(link, KM_DRAWS, &draw, sizeof draw);
 }
 
-_Noreturn void km_worker_serve(int socket, const struct km_worker_setup *setup) {
+[[noreturn]] void km_worker_serve(int socket, const struct km_worker_setup *setup) {
     static struct km_runner runner;
     static struct link link;
     link = (struct link){socket, setup->lock, F_UNLCK, false, false};

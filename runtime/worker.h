@@ -14,7 +14,7 @@ struct km_worker_setup {
     int lock; // a file whose lock keeps other workers off the device during a timing
 };
 
-_Noreturn void km_worker_serve(int socket, const struct km_worker_setup *setup);
+[[noreturn]] void km_worker_serve(int socket, const struct km_worker_setup *setup);
 
 // These return false if the other side has gone.
 bool km_send_job(int socket, const struct km_job *job);

@@ -9,10 +9,10 @@ TIDY := $(addprefix lint-tidy/,$(filter %.c,$(C_FILES)))
 lint: lint-format lint-lua lint-types lint-shell lint-python $(TIDY)
 
 lint-format:
-	clang-format --dry-run --Werror $(C_FILES)
+	clang-format-22 --dry-run --Werror $(C_FILES)
 
 $(TIDY): lint-tidy/%:
-	@clang-tidy --quiet $* -- $(LANGUAGE) $(WARNINGS) -idirafter .extras/include -fno-caret-diagnostics
+	@clang-tidy-22 --quiet $* -- $(LANGUAGE) $(WARNINGS) -idirafter .extras/include -fno-caret-diagnostics
 
 # These are written as a user would, against installed and generated headers.
 USERS_CODE := $(filter lint-tidy/examples/% lint-tidy/tests/pipeline/%,$(TIDY))
@@ -37,4 +37,4 @@ lint-python:
 	flake8 --max-line-length 120 --extend-ignore E203 tests
 
 format:
-	clang-format -i $(C_FILES)
+	clang-format-22 -i $(C_FILES)

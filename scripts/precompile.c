@@ -16,15 +16,14 @@ static void print_string(const char *bytes, size_t size) {
     puts("\",");
 }
 
-static int append(lua_State *lua, const void *bytes, size_t size, void *stream) {
-    (void)lua;
+static int append(lua_State *, const void *bytes, size_t size, void *stream) {
     return fwrite(bytes, 1, size, stream) != size;
 }
 
 // A file that does not compile is left out. kernmint reports its fault when it is needed.
 static void print_module(lua_State *lua, const char *path) {
-    const char *cause = NULL;
-    char *text = file_read_text(path, &cause), *code = NULL;
+    const char *cause = nullptr;
+    char *text = file_read_text(path, &cause), *code = nullptr;
     if (text && luaL_loadbufferx(lua, text, strlen(text), NAME, "t") == LUA_OK) {
         size_t size = 0;
         FILE *stream = must(open_memstream(&code, &size));

@@ -19,7 +19,7 @@ static void write_line(FILE *key, char sign, const struct diff_line *line, const
 }
 
 static char *key_of(const struct diff *diff, size_t first, size_t last, const char *stem) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *key = must(open_memstream(&text, &size));
     for (const struct edit *edit = diff->edits + first; edit <= diff->edits + last; edit++)
@@ -166,7 +166,7 @@ static bool has_edit(const struct code_changes *code, const struct code_section 
 
 void code_print(const struct code_changes *code, const struct code_section *section, FILE *stream) {
     const struct example *example = section->example;
-    struct strings repeats = {0};
+    struct strings repeats = {};
     for (size_t first = 0, last = 0; first < example->diff.edit_count; first = ++last) {
         if (!has_edit(code, section, first))
             continue;

@@ -12,7 +12,7 @@ static char *text_of(const json_t *value, const char *separator) {
         return must(strdup(value ? json_string_value(value) : ""));
     if (!json_is_array(value))
         return must(json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)));
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *stream = must(open_memstream(&text, &size));
     for (size_t i = 0; i < json_array_size(value); i++) {
@@ -25,7 +25,7 @@ static char *text_of(const json_t *value, const char *separator) {
 
 // `form`, with each {KEY} replaced by that value of `object`. The caller frees it.
 static char *fill(const char *form, const json_t *object, const char *separator) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *stream = must(open_memstream(&text, &size));
     for (const char *open; (open = strchr(form, '{')); form = strchr(open, '}') + 1) {
@@ -52,8 +52,8 @@ static void add_fact(json_t *facts, const char *aspect, const char *item, char *
 }
 
 static void add_members(json_t *facts, const char *aspect, json_t *object) {
-    const char *key = NULL;
-    json_t *value = NULL;
+    const char *key = nullptr;
+    json_t *value = nullptr;
     json_object_foreach(object, key, value) add_fact(facts, aspect, key, text_of(value, " "));
 }
 
@@ -91,7 +91,7 @@ static void add_launch(json_t *facts, const json_t *launch, const char *kernel_n
 
 // `is_same_problem` is false if what follows from the problem goes without saying.
 static json_t *facts_of(json_t *manifest, bool is_same_problem) {
-    json_t *facts = must(json_object()), *rest = must(json_copy(manifest)), *value = NULL;
+    json_t *facts = must(json_object()), *rest = must(json_copy(manifest)), *value = nullptr;
     for (size_t i = 0; i < sizeof aspects / sizeof *aspects; i++)
         json_object_set_new(facts, aspects[i], json_object());
     add_fact(facts, "problem", "", fill("{problem}", manifest, ""));
@@ -117,9 +117,9 @@ static json_t *facts_of(json_t *manifest, bool is_same_problem) {
     return facts;
 }
 
-// The words of `text` that `other` lacks, or NULL if there are none.
+// The words of `text` that `other` lacks, or nullptr if there are none.
 static json_t *words_only_in(const json_t *text, const json_t *other) {
-    struct strings words = {0}, others = {0};
+    struct strings words = {}, others = {};
     strings_split(&words, json_string_value(text), " ");
     strings_split(&others, json_string_value(other), " ");
     json_t *own = must(json_array());
@@ -127,7 +127,7 @@ static json_t *words_only_in(const json_t *text, const json_t *other) {
         if (!strings_contain(&others, words.items[i]))
             json_array_append_new(own, json_string(words.items[i]));
     char *joined = text_of(own, " ");
-    json_t *result = *joined ? json_string(joined) : NULL;
+    json_t *result = *joined ? json_string(joined) : nullptr;
     free(joined);
     json_decref(own);
     strings_free(&words);
@@ -142,8 +142,8 @@ static bool is_list_of_words(const char *aspect) {
 static void add_difference(json_t *differences, const char *aspect, const char *item, json_t *old, json_t *new) {
     if (json_equal(old, new))
         return;
-    json_t *gone = is_list_of_words(aspect) ? words_only_in(old, new) : NULL;
-    json_t *come = is_list_of_words(aspect) ? words_only_in(new, old) : NULL;
+    json_t *gone = is_list_of_words(aspect) ? words_only_in(old, new) : nullptr;
+    json_t *come = is_list_of_words(aspect) ? words_only_in(new, old) : nullptr;
     const bool is_brief = gone || come;
     json_array_append_new(differences, json_pack("{ss ss sO* sO*}", "aspect", aspect, "item", item, "old",
                                                  is_brief ? gone : old, "new", is_brief ? come : new));
@@ -157,8 +157,8 @@ static void compare_manifests(json_t *const manifests[SIDES], json_t *difference
     json_t *old = facts_of(manifests[OLD], is_same_problem), *new = facts_of(manifests[NEW], is_same_problem);
     for (size_t i = 0; i < sizeof aspects / sizeof *aspects; i++) {
         json_t *old_items = json_object_get(old, aspects[i]), *new_items = json_object_get(new, aspects[i]);
-        json_t *all = must(json_copy(old_items)), *value = NULL;
-        const char *item = NULL;
+        json_t *all = must(json_copy(old_items)), *value = nullptr;
+        const char *item = nullptr;
         json_object_update(all, new_items);
         json_object_foreach(all, item, value) {
             add_difference(differences, aspects[i], item, json_object_get(old_items, item),

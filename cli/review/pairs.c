@@ -22,7 +22,7 @@ static void add_stem(const char *relative, struct strings *stems) {
 
 // The stems start `skip` characters into the paths.
 static enum status add_stems(const char *folder, size_t skip, struct strings *stems) {
-    struct strings names = {0};
+    struct strings names = {};
     if (!folder_list(folder, &names))
         return complain(errno == ENOENT || errno == ENOTDIR ? STATUS_BAD_INPUT : STATUS_UNAVAILABLE,
                         "kernmint: cannot read the folder %s: %s", folder, strerror(errno));
@@ -41,7 +41,7 @@ static enum status add_stems(const char *folder, size_t skip, struct strings *st
 }
 
 enum status find_stems(char *const folders[SIDES], struct strings *stems) {
-    struct strings all = {0};
+    struct strings all = {};
     enum status status = STATUS_OK;
     for (enum side side = OLD; !status && side < SIDES; side++)
         status = add_stems(folders[side], strlen(folders[side]) + !ends_with(folders[side], "/"), &all);
@@ -80,12 +80,12 @@ static bool is_a_kernels(const char *path, enum part part, const char *text) {
 enum status pair_read(char *const folders[SIDES], const char *stem, struct pair *pair) {
     *pair = (struct pair){.stem = stem};
     bool is_kernel = false;
-    char *fault = NULL;
+    char *fault = nullptr;
     for (enum side side = OLD; side < SIDES; side++) {
         for (enum part part = 0; part < PARTS; part++) {
-            const char *cause = NULL;
+            const char *cause = nullptr;
             char *path = path_of(folders[side], stem, part);
-            char *text = pair->texts[side][part] = access(path, F_OK) == 0 ? file_read_text(path, &cause) : NULL;
+            char *text = pair->texts[side][part] = access(path, F_OK) == 0 ? file_read_text(path, &cause) : nullptr;
             is_kernel |= text && is_a_kernels(path, part, text);
             if (cause && !fault)
                 fault = string_format("%s:1: cannot read this file: %s", path, cause);
@@ -109,7 +109,7 @@ void pair_free(struct pair *pair) {
             free(pair->texts[side][part]);
         json_decref(pair->manifests[side]);
     }
-    *pair = (struct pair){0};
+    *pair = (struct pair){};
 }
 
 bool pair_has_side(const struct pair *pair, enum side side) {

@@ -13,8 +13,8 @@ extern const char *const part_extensions[PARTS];
 
 struct pair {
     const char *stem;          // FOLDER/NAME.TARGET, from the two folders
-    char *texts[SIDES][PARTS]; // NULL where there is no such file
-    json_t *manifests[SIDES];  // NULL unless the manifests differ
+    char *texts[SIDES][PARTS]; // nullptr where there is no such file
+    json_t *manifests[SIDES];  // nullptr unless the manifests differ
 };
 
 // The sorted stems of all files in and below the folders that could be a kernel's.

@@ -81,7 +81,7 @@ static void print_hunks(const struct review *review, const struct code_section *
 }
 
 static void print_fenced_hunks(const struct review *review, const struct code_section *section) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0, lines = 0, fence_length = 3;
     FILE *stream = must(open_memstream(&text, &size));
     print_hunks(review, section, stream);

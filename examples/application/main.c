@@ -2,15 +2,16 @@
 
 #include "application.h"
 
-int main(void) {
+int main() {
     struct opencl cl;
-    cl_platform_id platform = NULL;
-    if (clGetPlatformIDs(1, &platform, NULL) || clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &cl.device, NULL)) {
+    cl_platform_id platform = nullptr;
+    if (clGetPlatformIDs(1, &platform, nullptr) ||
+        clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &cl.device, nullptr)) {
         fputs("There is no OpenCL device.\n", stderr);
         return 1;
     }
-    cl.context = clCreateContext(NULL, 1, &cl.device, NULL, NULL, NULL);
-    cl.queue = clCreateCommandQueue(cl.context, cl.device, 0, NULL);
+    cl.context = clCreateContext(nullptr, 1, &cl.device, nullptr, nullptr, nullptr);
+    cl.queue = clCreateCommandQueue(cl.context, cl.device, 0, nullptr);
     const int failed = with_launcher(&cl) || with_library(&cl, KERNELS "/gradient.portable.json");
     clReleaseCommandQueue(cl.queue);
     clReleaseContext(cl.context);

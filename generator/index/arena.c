@@ -1,7 +1,6 @@
 #include "generator/index/arena.h"
 
 #include <lauxlib.h>
-#include <stdalign.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -16,7 +15,7 @@ void arena_push(lua_State *lua) {
     if (lua_rawgetp(lua, LUA_REGISTRYINDEX, &current) != LUA_TNIL)
         return;
     lua_pop(lua, 1);
-    *(struct arena *)lua_newuserdatauv(lua, sizeof(struct arena), 1) = (struct arena){0};
+    *(struct arena *)lua_newuserdatauv(lua, sizeof(struct arena), 1) = (struct arena){};
     lua_newtable(lua);
     lua_setiuservalue(lua, -2, 1);
     lua_pushvalue(lua, -1);

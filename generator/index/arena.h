@@ -21,10 +21,10 @@ void arena_keep(lua_State *lua);
 // Makes way for a new arena, so that a long run does not hold on to every kernel's expressions.
 void arena_retire(lua_State *lua);
 
-void *arena_take(struct arena *arena, size_t count, size_t item_size) __attribute__((returns_nonnull));
-// Joins strings, up to a NULL.
-const char *arena_join(struct arena *arena, ...) __attribute__((sentinel, returns_nonnull));
+[[gnu::returns_nonnull]] void *arena_take(struct arena *arena, size_t count, size_t item_size);
+// Joins strings, up to a nullptr.
+[[gnu::sentinel, gnu::returns_nonnull]] const char *arena_join(struct arena *arena, ...);
 
-_Noreturn void arena_fail(struct arena *arena, const char *message);
+[[noreturn]] void arena_fail(struct arena *arena, const char *message);
 
 #endif

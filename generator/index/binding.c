@@ -33,10 +33,10 @@ static int push_expr(struct arena *arena, const struct expr *expr) {
 static const struct handle *test_handle(lua_State *lua, int index) {
     const struct handle *handle = lua_touserdata(lua, index);
     if (!handle || !lua_getmetatable(lua, index))
-        return NULL;
+        return nullptr;
     const bool is_expr = lua_rawequal(lua, -1, METATABLE);
     lua_pop(lua, 1);
-    return is_expr ? handle : NULL;
+    return is_expr ? handle : nullptr;
 }
 
 // The value as an expression that new ones may point into.
@@ -98,7 +98,7 @@ static int of(lua_State *lua) {
 }
 
 static int is_expr(lua_State *lua) {
-    lua_pushboolean(lua, test_handle(lua, 1) != NULL);
+    lua_pushboolean(lua, test_handle(lua, 1) != nullptr);
     return 1;
 }
 
@@ -110,12 +110,12 @@ static int reassemble(lua_State *lua) {
 static struct digit check_digit(struct arena *arena, int table) {
     lua_State *lua = arena->lua;
     if (lua_isnoneornil(lua, table))
-        return (struct digit){0};
+        return (struct digit){};
     lua_getfield(lua, table, "flat");
     lua_getfield(lua, table, "place");
     const bool has_size = lua_getfield(lua, table, "size") != LUA_TNIL;
     lua_getfield(lua, table, "count");
-    return (struct digit){check_index(arena, -4), check_index(arena, -3), has_size ? check_index(arena, -2) : NULL,
+    return (struct digit){check_index(arena, -4), check_index(arena, -3), has_size ? check_index(arena, -2) : nullptr,
                           luaL_checkinteger(lua, -1)};
 }
 
@@ -140,7 +140,7 @@ static int named(lua_State *lua) {
     const bool is_long = lua_toboolean(lua, LONG) || needs_long(range);
     struct atom atom = {NAME, .range = range, .multiple = luaL_optinteger(lua, DIVISOR, 1),
                         .is_varying = lua_toboolean(lua, DIFFERS),
-                        .printed = {arena_join(arena, luaL_checkstring(lua, TEXT), NULL), PRIMARY, range, is_long}};
+                        .printed = {arena_join(arena, luaL_checkstring(lua, TEXT), nullptr), PRIMARY, range, is_long}};
     luaL_argcheck(lua, range.lo <= range.hi && atom.multiple > 0, HIGHEST, "an empty range");
     atom.digit = check_digit(arena, PLACE);
     return push_expr(arena, expr_of_atom(arena, atom));
@@ -241,14 +241,17 @@ static void add_functions(lua_State *lua, int table, const luaL_Reg *functions) 
 
 void index_open(lua_State *lua) {
     static const luaL_Reg functions[] = {
-        {"of", of},       {"is_expr", is_expr},       {"named", named},
-        {"min", minimum}, {"reassemble", reassemble}, {"exact_quotient", exact_quotient},
-        {NULL, NULL}};
+        {"of", of},        {"is_expr", is_expr},       {"named", named},
+        {"min", minimum},  {"reassemble", reassemble}, {"exact_quotient", exact_quotient},
+        {nullptr, nullptr}};
     static const luaL_Reg operators[] = {{"__add", add},       {"__sub", subtract}, {"__mul", multiply},
                                          {"__idiv", quotient}, {"__mod", modulo},   {"__tostring", to_string},
-                                         {"__index", look_up}, {NULL, NULL}};
-    static const luaL_Reg methods[] = {
-        {"atom", lone_atom}, {"is_varying", is_varying}, {"split", split}, {"variables", variables}, {NULL, NULL}};
+                                         {"__index", look_up}, {nullptr, nullptr}};
+    static const luaL_Reg methods[] = {{"atom", lone_atom},
+                                       {"is_varying", is_varying},
+                                       {"split", split},
+                                       {"variables", variables},
+                                       {nullptr, nullptr}};
     static const char *const fields[] = {"lo", "hi", "multiple", "value", "name", "is_long", "varying", "digit"};
 
     lua_newtable(lua);

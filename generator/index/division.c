@@ -72,15 +72,15 @@ static const struct expr *plain_quotient(struct arena *arena, const struct expr 
         arena, (struct atom){QUOTIENT, expr, divisor, range, .multiple = divides ? expr->multiple / largest : 1});
 }
 
-// Strikes the divisor's own factors out of a term. NULL if it lacks one.
+// Strikes the divisor's own factors out of a term. nullptr if it lacks one.
 static const struct expr *cancel(struct arena *arena, struct term term, const struct expr *divisor) {
     if (divisor->count != 1 || term.factor % divisor->terms->factor != 0)
-        return NULL;
+        return nullptr;
     term.factor /= divisor->terms->factor;
     for (size_t i = 0; i < divisor->terms->count; i++) {
         const ptrdiff_t position = term_find(term, divisor->terms->atoms[i]);
         if (position < 0)
-            return NULL;
+            return nullptr;
         term = term_without(arena, term, (size_t)position);
     }
     return expr_of_term(arena, term);

@@ -8,7 +8,7 @@ struct sum {
     size_t count;
 };
 
-const struct expr expr_zero = {0};
+const struct expr expr_zero = {};
 
 bool atoms_equal(const struct atom *a, const struct atom *b) {
     return a == b || (a->kind == b->kind && strcmp(a->printed.text, b->printed.text) == 0);
@@ -195,7 +195,7 @@ struct parts expr_partition(struct arena *arena, const struct expr *expr, term_t
 }
 
 const struct atom *expr_atom(const struct expr *expr) {
-    return expr->count == 1 && expr->terms->factor == 1 && expr->terms->count == 1 ? expr->terms->atoms[0] : NULL;
+    return expr->count == 1 && expr->terms->factor == 1 && expr->terms->count == 1 ? expr->terms->atoms[0] : nullptr;
 }
 
 bool expr_is_varying(const struct expr *expr) {

@@ -15,9 +15,9 @@ struct printed {
 
 // A variable's place among the digits of a flat index.
 struct digit {
-    const struct expr *flat;  // NULL if the variable is no digit
+    const struct expr *flat;  // nullptr if the variable is no digit
     const struct expr *place; // what one step of the digit adds to the flat index; a constant
-    const struct expr *size;  // of the leading digit, where the flat index is in range; else NULL
+    const struct expr *size;  // of the leading digit, where the flat index is in range; else nullptr
     int64_t count;            // how many digits that are not always zero the flat index has
 };
 
@@ -77,7 +77,7 @@ const struct expr *expr_min(struct arena *arena, const struct expr *a, const str
 typedef bool term_test(struct arena *arena, struct term term, const void *context);
 struct parts expr_partition(struct arena *arena, const struct expr *expr, term_test *test, const void *context);
 
-// NULL unless the expression is nothing but one atom.
+// nullptr unless the expression is nothing but one atom.
 const struct atom *expr_atom(const struct expr *expr);
 bool expr_is_varying(const struct expr *expr);
 
@@ -89,7 +89,7 @@ const struct expr *expr_exact_quotient(struct arena *arena, const struct expr *e
 
 // In strides.c. Takes the terms that depend on a variable.
 struct parts expr_split(struct arena *arena, const struct expr *expr, const struct atom *variable);
-// The constant that gives `expr` when multiplied by the variable, or NULL.
+// The constant that gives `expr` when multiplied by the variable, or nullptr.
 const struct expr *expr_stride(struct arena *arena, const struct expr *expr, const struct atom *variable);
 // Puts a flat index back where an offset only reassembles all of its digits.
 const struct expr *expr_reassemble(struct arena *arena, const struct expr *offset);

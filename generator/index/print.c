@@ -17,20 +17,21 @@ struct common {
 };
 
 static const char *bound(struct arena *arena, struct printed node, unsigned binding) {
-    return node.binding < binding ? arena_join(arena, "(", node.text, ")", NULL) : node.text;
+    return node.binding < binding ? arena_join(arena, "(", node.text, ")", nullptr) : node.text;
 }
 
 static struct printed widened(struct arena *arena, struct printed node) {
     if (node.is_long)
         return node;
-    return (struct printed){arena_join(arena, "(long)", bound(arena, node, PRIMARY), NULL), PRIMARY, node.range, true};
+    return (struct printed){arena_join(arena, "(long)", bound(arena, node, PRIMARY), nullptr), PRIMARY, node.range,
+                            true};
 }
 
 static struct printed literal(struct arena *arena, int64_t value) {
     char digits[24];
     snprintf(digits, sizeof digits, "%" PRId64, value);
     const struct range range = {value, value};
-    return (struct printed){arena_join(arena, digits, NULL), PRIMARY, range, needs_long(range)};
+    return (struct printed){arena_join(arena, digits, nullptr), PRIMARY, range, needs_long(range)};
 }
 
 static struct printed combine(struct arena *arena, struct printed a, const char *symbol, struct printed b,
@@ -39,7 +40,7 @@ static struct printed combine(struct arena *arena, struct printed a, const char 
     if (needs_long(range) && !b.is_long)
         a = widened(arena, a);
     const char *text =
-        arena_join(arena, bound(arena, a, binding), " ", symbol, " ", bound(arena, b, binding + 1), NULL);
+        arena_join(arena, bound(arena, a, binding), " ", symbol, " ", bound(arena, b, binding + 1), nullptr);
     return (struct printed){text, binding, range, a.is_long || b.is_long};
 }
 
@@ -56,7 +57,7 @@ static struct printed plus(struct arena *arena, struct printed sum, struct adden
         return combine(arena, sum, addend.is_negative ? "-" : "+", node, range_sum(arena, sum.range, range));
     if (!addend.is_negative)
         return node;
-    return (struct printed){arena_join(arena, "-", bound(arena, node, PRODUCT), NULL), PRODUCT, range, node.is_long};
+    return (struct printed){arena_join(arena, "-", bound(arena, node, PRODUCT), nullptr), PRODUCT, range, node.is_long};
 }
 
 struct printed print_operation(struct arena *arena, const struct atom *atom) {
@@ -68,12 +69,12 @@ struct printed print_operation(struct arena *arena, const struct atom *atom) {
         return combine(arena, a, atom->kind == QUOTIENT ? "/" : "%", b, atom->range);
     if (a.is_long || b.is_long) // min is overloaded, so its operands must agree
         a = widened(arena, a), b = widened(arena, b);
-    return (struct printed){arena_join(arena, "min(", a.text, ", ", b.text, ")", NULL), PRIMARY, atom->range,
+    return (struct printed){arena_join(arena, "min(", a.text, ", ", b.text, ")", nullptr), PRIMARY, atom->range,
                             a.is_long};
 }
 
 static struct addend print_term(struct arena *arena, struct term term) {
-    struct printed node = {0};
+    struct printed node = {};
     for (size_t i = 0; i < term.count; i++)
         node = times(arena, node, term.atoms[i]->printed);
     if (llabs(term.factor) != 1 || !term.count)
@@ -104,7 +105,7 @@ static void consider(const struct term *terms, size_t count, struct common candi
 
 // The constant that most terms share; all zeros unless two do.
 static struct common commonest(const struct term *terms, size_t count) {
-    struct common best = {0};
+    struct common best = {};
     size_t most = 2;
     for (size_t i = 1; i < count; i++)
         for (size_t j = 0; j < terms[i].count; j++)
@@ -155,7 +156,7 @@ static struct printed print_sum(struct arena *arena, const struct term *terms, s
     size_t first = 0;
     while (first < count && addends[first].is_negative)
         first++;
-    struct printed sum = first < count ? addends[first].magnitude : (struct printed){0};
+    struct printed sum = first < count ? addends[first].magnitude : (struct printed){};
     for (size_t i = 0; i < count; i++)
         if (i != first)
             sum = plus(arena, sum, addends[i]);

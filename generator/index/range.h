@@ -2,7 +2,7 @@
 #ifndef KERNMINT_INDEX_RANGE_H
 #define KERNMINT_INDEX_RANGE_H
 
-#include <stdbool.h>
+#include <stdckdint.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -33,12 +33,12 @@ static inline int64_t checked(struct arena *arena, bool overflowed, int64_t valu
 }
 
 static inline int64_t checked_sum(struct arena *arena, int64_t a, int64_t b) {
-    const bool overflowed = __builtin_add_overflow(a, b, &a);
+    const bool overflowed = ckd_add(&a, a, b);
     return checked(arena, overflowed, a);
 }
 
 static inline int64_t checked_product(struct arena *arena, int64_t a, int64_t b) {
-    const bool overflowed = __builtin_mul_overflow(a, b, &a);
+    const bool overflowed = ckd_mul(&a, a, b);
     return checked(arena, overflowed, a);
 }
 

@@ -30,17 +30,17 @@ const struct expr *expr_stride(struct arena *arena, const struct expr *expr, con
     for (size_t i = 0; i < expr->count; i++) {
         const struct term *term = &expr->terms[i];
         if (!term->count || !atoms_equal(term->atoms[0], variable))
-            return NULL;
+            return nullptr;
         const struct term step = {term->factor, term->count - 1, term->atoms + 1};
         if (!term_is_constant(step))
-            return NULL;
+            return nullptr;
         stride = expr_add(arena, stride, expr_of_term(arena, step));
     }
     return stride;
 }
 
 static const struct atom *digit_of(struct term term) {
-    return term.count && term.atoms[0]->digit.flat ? term.atoms[0] : NULL;
+    return term.count && term.atoms[0]->digit.flat ? term.atoms[0] : nullptr;
 }
 
 static const struct expr *stride_within(struct arena *arena, const struct expr *offset, const struct atom *variable) {
@@ -56,7 +56,7 @@ static bool fits_guess(struct arena *arena, struct term term, const void *contex
     const struct guess *guess = context;
     const struct atom *atom = digit_of(term);
     const struct expr *step =
-        atom && atom->digit.flat == guess->flat ? stride_within(arena, guess->offset, atom) : NULL;
+        atom && atom->digit.flat == guess->flat ? stride_within(arena, guess->offset, atom) : nullptr;
     return step && step->range.lo == checked_product(arena, guess->stride->range.lo, atom->digit.place->range.lo);
 }
 

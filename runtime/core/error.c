@@ -21,8 +21,7 @@ void km_append(struct km_error *error, const char *format, ...) {
     va_end(arguments);
 }
 
-#define STATUS(name, cause)                                                                                            \
-    { name, cause, #name }
+#define STATUS(name, cause) {name, cause, #name}
 
 static const struct {
     cl_int status;

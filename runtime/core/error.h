@@ -2,8 +2,6 @@
 #ifndef KERNMINT_RUNTIME_ERROR_H
 #define KERNMINT_RUNTIME_ERROR_H
 
-#include <stdbool.h>
-
 enum km_cause {
     KM_NO_ERROR,
     KM_BAD_MANIFEST,
@@ -19,9 +17,8 @@ struct km_error {
     char message[4096];
 };
 
-void km_set_error(struct km_error *error, enum km_cause cause, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-void km_append(struct km_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 3, 4)]] void km_set_error(struct km_error *error, enum km_cause cause, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] void km_append(struct km_error *error, const char *format, ...);
 
 // For `return km_fail(error, cause, format, ...)`. A macro, so that static analysis sees the false.
 #define km_fail(...) (km_set_error(__VA_ARGS__), false)

@@ -1,12 +1,14 @@
 #include "runtime/core/layout.h"
 
+#include <assert.h>
 #include <ctype.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 
 // Reads what follows a tag's letters, such as "8b16a2b". Gives the set of dimensions that have a block.
 static bool read_blocks(const char *text, int rank, struct km_layout *layout, unsigned *blocked) {
     while (*text) {
-        char *end = NULL;
+        char *end = nullptr;
         const long long size = strtoll(text, &end, 10);
         const int dim = *end - 'a';
         if (!isdigit((unsigned char)*text) || size < 1 || dim < 0 || dim >= rank ||
@@ -22,8 +24,8 @@ static bool read_blocks(const char *text, int rank, struct km_layout *layout, un
 
 bool km_layout_from_tag(const struct km_shape *shape, const char *tag, struct km_layout *layout) {
     *layout = (struct km_layout){.extent = 1};
-    int order[KM_MAX_RANK] = {0};
-    int64_t outer[KM_MAX_RANK] = {0};
+    int order[KM_MAX_RANK] = {};
+    int64_t outer[KM_MAX_RANK] = {};
     unsigned seen = 0, upper_case = 0, blocked = 0;
     for (int i = 0; i < shape->rank; i++) {
         const int dim = order[i] = tolower((unsigned char)tag[i]) - 'a';
@@ -41,12 +43,12 @@ bool km_layout_from_tag(const struct km_shape *shape, const char *tag, struct km
         int64_t *left = &outer[layout->blocks[i].dim];
         *left = *left / size + (*left % size != 0);
         layout->blocks[i].stride = layout->extent;
-        if (__builtin_mul_overflow(layout->extent, size, &layout->extent))
+        if (ckd_mul(&layout->extent, layout->extent, size))
             return false;
     }
     for (int i = shape->rank - 1; i >= 0; i--) {
         layout->strides[order[i]] = layout->extent;
-        if (__builtin_mul_overflow(layout->extent, outer[order[i]], &layout->extent))
+        if (ckd_mul(&layout->extent, layout->extent, outer[order[i]]))
             return false;
     }
     return true;
@@ -60,11 +62,10 @@ bool km_layout_from_strides(const struct km_shape *shape, struct km_layout *layo
     int64_t last = layout->offset;
     for (int dim = 0; dim < shape->rank; dim++) {
         int64_t span = 0;
-        if (__builtin_mul_overflow(shape->dims[dim] - 1, layout->strides[dim], &span) ||
-            __builtin_add_overflow(last, span, &last))
+        if (ckd_mul(&span, shape->dims[dim] - 1, layout->strides[dim]) || ckd_add(&last, last, span))
             return false;
     }
-    return !__builtin_add_overflow(last, 1, &layout->extent);
+    return !ckd_add(&layout->extent, last, 1);
 }
 
 bool km_layout_is_plain(const struct km_shape *shape, const struct km_layout *layout) {
@@ -93,7 +94,8 @@ static int64_t offset_along(const struct km_layout *layout, int dim, int64_t coo
 
 void km_layout_offsets(const struct km_shape *shape, const struct km_layout *layout, int64_t first, int count,
                        int64_t *offsets) {
-    int64_t at[KM_MAX_RANK] = {0}, parts[KM_MAX_RANK] = {0}, offset = layout->offset;
+    assert(shape->rank >= 1);
+    int64_t at[KM_MAX_RANK] = {}, parts[KM_MAX_RANK] = {}, offset = layout->offset;
     km_coordinates(shape, first, at);
     for (int dim = 0; dim < shape->rank; dim++)
         offset += parts[dim] = offset_along(layout, dim, at[dim]);

@@ -2,7 +2,6 @@
 #ifndef KERNMINT_RUNTIME_LAYOUT_H
 #define KERNMINT_RUNTIME_LAYOUT_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { KM_MAX_RANK = 12, KM_MAX_BLOCKS = 3 * KM_MAX_RANK };

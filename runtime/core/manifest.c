@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdarg.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,7 +47,7 @@ static bool read_shape(const json_t *dims, struct km_shape *shape) {
     shape->count = 1;
     int64_t without_zeros = 1; // so that no partial product overflows either
     for (size_t i = 0; i < rank; i++) {
-        if (shape->dims[i] && __builtin_mul_overflow(without_zeros, shape->dims[i], &without_zeros))
+        if (shape->dims[i] && ckd_mul(&without_zeros, without_zeros, shape->dims[i]))
             return false;
         shape->count *= shape->dims[i];
     }
@@ -54,8 +55,8 @@ static bool read_shape(const json_t *dims, struct km_shape *shape) {
 }
 
 static bool read_tensor(json_t *json, struct km_buffer *buffer, struct km_error *error) {
-    const char *name = buffer->name, *type = NULL, *tag = NULL;
-    json_t *dims = NULL, *strides = NULL;
+    const char *name = buffer->name, *type = nullptr, *tag = nullptr;
+    json_t *dims = nullptr, *strides = nullptr;
     json_int_t offset = 0, mask = 0;
     if (!km_unpack(json, name, error, "{s:s, s:o, s?s, s?o, s?I, s?I}", "type", &type, "dims", &dims, "tag", &tag,
                    "strides", &strides, "offset", &offset, "mask", &mask))
@@ -80,7 +81,7 @@ static bool read_tensor(json_t *json, struct km_buffer *buffer, struct km_error 
 }
 
 static bool read_buffer(json_t *json, struct km_buffer *buffer, struct km_error *error) {
-    const char *role = NULL;
+    const char *role = nullptr;
     json_int_t bytes = 0;
     if (!km_unpack(json, "a buffer", error, "{s:s, s:s, s:I}", "name", &buffer->name, "role", &role, "bytes", &bytes))
         return false;
@@ -97,7 +98,7 @@ static bool read_buffer(json_t *json, struct km_buffer *buffer, struct km_error 
 
 static bool read_launch(json_t *json, const struct km_manifest *manifest, struct kernmint_launch *launch,
                         struct km_error *error) {
-    json_t *args = NULL, *global = NULL, *local = NULL;
+    json_t *args = nullptr, *global = nullptr, *local = nullptr;
     if (!km_unpack(json, "a launch", error, "{s:s, s:o, s:o, s:o}", "kernel", &launch->kernel, "args", &args, "global",
                    &global, "local", &local))
         return false;
@@ -119,7 +120,7 @@ static bool read_launch(json_t *json, const struct km_manifest *manifest, struct
         return km_out_of_memory(error);
     for (size_t i = 0; i < launch->arg_count; i++) {
         const char *name = json_string_value(json_array_get(args, i));
-        const struct km_buffer *buffer = name ? km_manifest_buffer(manifest, name) : NULL;
+        const struct km_buffer *buffer = name ? km_manifest_buffer(manifest, name) : nullptr;
         if (!buffer)
             return reject(error, "launch of %s: argument %zu names no buffer", launch->kernel, i);
         indices[i] = (size_t)(buffer - manifest->buffers);
@@ -167,7 +168,7 @@ static bool read_lists(const json_t *buffers, const json_t *launches, struct km_
 }
 
 static bool read_manifest(struct km_manifest *m, struct km_error *error) {
-    json_t *format = json_object_get(m->json, "format"), *buffers = NULL, *launches = NULL, *needs = NULL;
+    json_t *format = json_object_get(m->json, "format"), *buffers = nullptr, *launches = nullptr, *needs = nullptr;
     int deterministic = true;
     if (!format)
         return reject(error, "not a manifest: it has no \"format\"");
@@ -204,12 +205,12 @@ void km_manifest_free(struct km_manifest *manifest) {
     free(manifest->launches);
     free(manifest->buffers);
     json_decref(manifest->json);
-    *manifest = (struct km_manifest){0};
+    *manifest = (struct km_manifest){};
 }
 
 const struct km_buffer *km_manifest_buffer(const struct km_manifest *manifest, const char *name) {
     for (size_t i = 0; i < manifest->buffer_count; i++)
         if (strcmp(manifest->buffers[i].name, name) == 0)
             return &manifest->buffers[i];
-    return NULL;
+    return nullptr;
 }

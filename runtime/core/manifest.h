@@ -25,7 +25,7 @@ struct km_buffer {
 };
 
 struct km_needs {
-    json_t *extensions, *cpu_features; // lists of strings, or NULL
+    json_t *extensions, *cpu_features; // lists of strings, or nullptr
     json_int_t sub_group_size, compute_capability, newest_compute_capability, local_bytes;
 };
 
@@ -33,7 +33,7 @@ struct km_needs {
 struct km_manifest {
     json_t *json;
     const char *name, *op, *target, *variant, *source, *options, *problem;
-    json_t *resolved; // NULL if absent
+    json_t *resolved; // nullptr if absent
     double operations;
     bool deterministic;
     struct km_needs needs;
@@ -46,7 +46,7 @@ struct km_manifest {
 bool km_manifest_parse(const char *text, size_t size, struct km_manifest *manifest, struct km_error *error);
 void km_manifest_free(struct km_manifest *manifest);
 
-// NULL if there is none of that name.
+// nullptr if there is none of that name.
 const struct km_buffer *km_manifest_buffer(const struct km_manifest *manifest, const char *name);
 
 // json_unpack(), with the failure reported as a fault of the manifest's part `where`.

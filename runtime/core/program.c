@@ -4,11 +4,11 @@
 
 static bool report_log(cl_program program, cl_device_id device, struct km_error *error) {
     size_t size = 0;
-    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
     char *log = calloc(size + 1, 1);
     if (!log)
         return km_out_of_memory(error);
-    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, nullptr);
     km_set_error(error, KM_BUILD_FAILED, "%s", log);
     free(log);
     return false;
@@ -54,14 +54,14 @@ bool km_program_build(const struct km_manifest *manifest, const char *source, cl
 void km_program_free(struct km_program *program) {
     free((void *)program->launcher.plan.buffers);
     kernmint_launcher_release(&program->launcher);
-    program->manifest = NULL;
+    program->manifest = nullptr;
 }
 
 bool km_program_enqueue(const struct km_program *program, cl_command_queue queue, const cl_mem *buffers,
                         cl_event *events, struct km_error *error) {
     for (size_t i = 0; i < program->manifest->launch_count; i++) {
         const cl_int status =
-            kernmint_launcher_launch(&program->launcher, i, queue, buffers, 0, NULL, events ? &events[i] : NULL);
+            kernmint_launcher_launch(&program->launcher, i, queue, buffers, 0, nullptr, events ? &events[i] : nullptr);
         if (!km_cl_ok(status, "cannot launch", error))
             return about_launch(&program->manifest->launches[i], error);
     }

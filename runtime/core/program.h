@@ -14,8 +14,8 @@ bool km_program_build(const struct km_manifest *manifest, const char *source, cl
                       struct km_program *program, struct km_error *error);
 void km_program_free(struct km_program *program);
 
-// `queue` runs in order. `buffers` are in the manifest's order. `events` is NULL, or gets one event per launch that was
-// enqueued, which the caller releases.
+// `queue` runs in order. `buffers` are in the manifest's order. `events` is nullptr, or gets one event per launch that
+// was enqueued, which the caller releases.
 bool km_program_enqueue(const struct km_program *program, cl_command_queue queue, const cl_mem *buffers,
                         cl_event *events, struct km_error *error);
 

@@ -2,8 +2,6 @@
 #ifndef KERNMINT_RUNTIME_TYPES_H
 #define KERNMINT_RUNTIME_TYPES_H
 
-#include <stdbool.h>
-
 enum km_type { KM_F64, KM_F32, KM_F16, KM_BF16, KM_S32, KM_S8, KM_U8, KM_TYPE_COUNT };
 
 struct km_type_info {

@@ -11,12 +11,12 @@ const struct km_buffer *km_buffer_named(const struct kernmint_kernel *kernel, co
 }
 
 const struct kernmint_buffer *kernmint_buffer_at(const struct kernmint_kernel *kernel, size_t index) {
-    return index < kernel->manifest.buffer_count ? &kernel->buffers[index] : NULL;
+    return index < kernel->manifest.buffer_count ? &kernel->buffers[index] : nullptr;
 }
 
 const struct kernmint_buffer *kernmint_buffer_named(const struct kernmint_kernel *kernel, const char *name) {
-    const struct km_buffer *buffer = km_buffer_named(kernel, name, NULL);
-    return buffer ? &kernel->buffers[buffer - kernel->manifest.buffers] : NULL;
+    const struct km_buffer *buffer = km_buffer_named(kernel, name, nullptr);
+    return buffer ? &kernel->buffers[buffer - kernel->manifest.buffers] : nullptr;
 }
 
 // Inlined with a constant `size`, each copy is one move.

@@ -17,20 +17,20 @@ static enum kernmint_status bind(struct kernmint_kernel *kernel, const struct ke
 static enum kernmint_status check_memory(const struct kernmint_kernel *kernel, const struct km_buffer *buffer,
                                          cl_mem memory, struct km_extent *extent, struct kernmint_error *error) {
     size_t bytes = 0;
-    void *host = NULL;
-    *extent = (struct km_extent){0};
+    void *host = nullptr;
+    *extent = (struct km_extent){};
     if (!buffer->bytes || (!memory && buffer->role == KM_SCRATCH))
         return KERNMINT_OK;
-    if (!memory || clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof bytes, &bytes, NULL))
+    if (!memory || clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr))
         return reject(error, "%s is not bound to a buffer", buffer->name);
     if (bytes < buffer->bytes)
         return reject(error, "%s needs %zu bytes, but its buffer has %zu", buffer->name, buffer->bytes, bytes);
-    clGetMemObjectInfo(memory, CL_MEM_HOST_PTR, sizeof host, &host, NULL);
+    clGetMemObjectInfo(memory, CL_MEM_HOST_PTR, sizeof host, &host, nullptr);
     const size_t alignment = buffer->role == KM_SCRATCH || buffer->type == KM_F64 ? 128 : 64;
     if (kernel->is_on_cpu && (uintptr_t)host % alignment) // a vector access would crash
         return reject(error, "%s needs host memory that is aligned to %zu bytes", buffer->name, alignment);
-    clGetMemObjectInfo(memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &extent->whole, NULL);
-    clGetMemObjectInfo(memory, CL_MEM_OFFSET, sizeof extent->begin, &extent->begin, NULL);
+    clGetMemObjectInfo(memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &extent->whole, nullptr);
+    clGetMemObjectInfo(memory, CL_MEM_OFFSET, sizeof extent->begin, &extent->begin, nullptr);
     extent->whole = extent->whole ? extent->whole : memory;
     extent->end = extent->begin + buffer->bytes;
     return KERNMINT_OK;

@@ -21,11 +21,11 @@ struct kernmint_kernel {
     struct km_extent *extents;
 };
 
-// Fills in `error`, which may be NULL, and returns `status`.
-enum kernmint_status km_report(struct kernmint_error *error, enum kernmint_status status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+// Fills in `error`, which may be nullptr, and returns `status`.
+[[gnu::format(printf, 3, 4)]] enum kernmint_status km_report(struct kernmint_error *error, enum kernmint_status status,
+                                                             const char *format, ...);
 
-// NULL, with a KERNMINT_BAD_ARGUMENT in `error`, if there is none of that name.
+// nullptr, with a KERNMINT_BAD_ARGUMENT in `error`, if there is none of that name.
 const struct km_buffer *km_buffer_named(const struct kernmint_kernel *kernel, const char *name,
                                         struct kernmint_error *error);
 

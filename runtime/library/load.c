@@ -19,23 +19,23 @@ static const char *without_byte_order_mark(const char *text) {
     return strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? text + 3 : text;
 }
 
-// The caller frees it. NULL on failure.
+// The caller frees it. nullptr on failure.
 static char *read_text(const char *path, struct kernmint_error *error) {
-    char *text = NULL, cause[256];
+    char *text = nullptr, cause[256];
     size_t capacity = 0;
     FILE *file = fopen(path, "re");
     const ssize_t size = file ? getdelim(&text, &capacity, '\0', file) : -1;
     const char *fault = !file || ferror(file) || (size < 0 && !feof(file)) ? strerror_r(errno, cause, sizeof cause)
                         : size <= 0                                        ? "it is empty"
                         : !text[size - 1]                                  ? "it is binary or UTF-16"
-                                                                           : NULL;
+                                                                           : nullptr;
     if (file)
         fclose(file);
     if (!fault)
         return text;
     km_report(error, KERNMINT_BAD_MANIFEST, "cannot read %s: %s", path, fault);
     free(text);
-    return NULL;
+    return nullptr;
 }
 
 static struct kernmint_buffer describe(const struct km_buffer *buffer, const json_t *json) {
@@ -51,7 +51,7 @@ static struct kernmint_buffer describe(const struct km_buffer *buffer, const jso
                                     .dims = buffer->shape.dims,
                                     .row_major_bytes = (size_t)(buffer->shape.count * km_types[buffer->type].size),
                                     .tag = json_string_value(json_object_get(json, "tag")),
-                                    .strides = buffer->layout.is_view ? buffer->layout.strides : NULL,
+                                    .strides = buffer->layout.is_view ? buffer->layout.strides : nullptr,
                                     .offset = buffer->layout.offset};
 }
 
@@ -98,14 +98,14 @@ struct kernmint_kernel *kernmint_load_text(const char *manifest, const char *sou
     if (!parse(kernel, "manifest", manifest, error) && !build(kernel, source, context, device, error))
         return kernel;
     kernmint_free(kernel);
-    return NULL;
+    return nullptr;
 }
 
 static char *read_beside(const char *path, const char *name, struct kernmint_error *error) {
-    char *beside = NULL;
+    char *beside = nullptr;
     if (asprintf(&beside, "%.*s%s", (int)(basename(path) - path), path, name) < 0) {
         km_report(error, KERNMINT_FAILED, "out of memory");
-        return NULL;
+        return nullptr;
     }
     char *text = read_text(beside, error);
     free(beside);
@@ -115,12 +115,12 @@ static char *read_beside(const char *path, const char *name, struct kernmint_err
 struct kernmint_kernel *kernmint_load(const char *manifest_path, cl_context context, cl_device_id device,
                                       struct kernmint_error *error) {
     struct kernmint_kernel *kernel = calloc(1, sizeof *kernel);
-    char *manifest = read_text(manifest_path, error), *source = NULL;
+    char *manifest = read_text(manifest_path, error), *source = nullptr;
     if (manifest && !parse(kernel, manifest_path, manifest, error))
         source = read_beside(manifest_path, kernel->manifest.source, error);
     if (!source || build(kernel, source, context, device, error)) {
         kernmint_free(kernel);
-        kernel = NULL;
+        kernel = nullptr;
     }
     free(source);
     free(manifest);

@@ -1,5 +1,6 @@
 // A file starts with a magic string, a version, a length, and that much text: a Python dictionary.
 #include <ctype.h>
+#include <stdckdint.h>
 
 #include "runtime/npy.h"
 
@@ -28,7 +29,7 @@ static bool take(struct text *text, const char *word) {
 }
 
 static bool take_string(struct text *text, char word[WORD_SIZE]) {
-    const char *quote = take(text, "'") ? "'" : take(text, "\"") ? "\"" : NULL;
+    const char *quote = take(text, "'") ? "'" : take(text, "\"") ? "\"" : nullptr;
     int length = 0;
     while (quote && text->at < text->end && !starts(text, quote) && isgraph(*text->at) && length < WORD_SIZE - 1)
         word[length++] = (char)*text->at++;
@@ -40,7 +41,7 @@ static bool take_size(struct text *text, int64_t *size) {
     skip_spaces(text);
     const uint8_t *start = text->at;
     for (*size = 0; text->at < text->end && isdigit(*text->at); text->at++)
-        if (__builtin_mul_overflow(*size, 10, size) || __builtin_add_overflow(*size, *text->at - '0', size))
+        if (ckd_mul(size, *size, 10) || ckd_add(size, *size, *text->at - '0'))
             return false;
     const bool has_digits = text->at > start;
     take(text, "L"); // Python 2's long integers
@@ -101,7 +102,7 @@ static bool check_length(const struct km_npy *npy, const struct text *data, stru
     bool is_empty = false;
     for (int dim = 0; dim < npy->rank; dim++) {
         is_empty |= !npy->dims[dim];
-        if (npy->dims[dim] && __builtin_mul_overflow(without_zeros, npy->dims[dim], &without_zeros))
+        if (npy->dims[dim] && ckd_mul(&without_zeros, without_zeros, npy->dims[dim]))
             return reject(error, "its header is damaged: the shape is too large");
     }
     const long long wanted = is_empty ? 0 : without_zeros, found = data->end - data->at;
@@ -113,7 +114,7 @@ static bool check_length(const struct km_npy *npy, const struct text *data, stru
 
 bool km_npy_parse(const uint8_t *bytes, size_t size, struct km_npy *npy, struct km_error *error) {
     const struct text file = {bytes, bytes + size};
-    *npy = (struct km_npy){0};
+    *npy = (struct km_npy){};
     if (starts(&file, "PK"))
         return reject(error, "it is a zip archive, as from numpy.savez or torch.save; use numpy.save for each tensor");
     if (!starts(&file, "\x93NUMPY") || size < LENGTH_AT)

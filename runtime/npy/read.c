@@ -101,7 +101,7 @@ bool km_npy_convert(const struct km_npy *npy, const struct km_tensor *tensor, bo
 #pragma omp parallel for reduction(min : first_lost) reduction(+ : changed) if (count > KM_WORTH_THREADS)
     for (int64_t first = 0; first < count; first += KM_ROW) {
         const int length = km_row_length(first, count);
-        double given[KM_ROW] = {0}, held[KM_ROW];
+        double given[KM_ROW] = {}, held[KM_ROW];
         load_row(npy, &tensor->shape, first, length, given);
         memcpy(held, given, sizeof held);
         km_round(tensor->type, length, held);
@@ -127,7 +127,7 @@ bool km_npy_load(const char *path, const struct km_tensor *tensor, bool *is_roun
         km_set_error(&cause, KM_BAD_INPUT, "%s", strerror(errno));
     else if (!S_ISREG(status.st_mode) || !status.st_size)
         km_set_error(&cause, KM_BAD_INPUT, "it is %s", S_ISREG(status.st_mode) ? "empty" : "not a regular file");
-    else if ((bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0)) == MAP_FAILED)
+    else if ((bytes = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file, 0)) == MAP_FAILED)
         km_set_error(&cause, KM_UNAVAILABLE, "%s", strerror(errno));
     else
         ok = km_npy_parse(bytes, status.st_size, &npy, &cause) && km_npy_convert(&npy, tensor, is_rounded, &cause);

@@ -19,7 +19,7 @@ void km_combine(struct km_row *a, enum km_alg alg, const struct km_row *b, enum 
 
 struct km_function;
 
-// NULL if there is none of that name.
+// nullptr if there is none of that name.
 const struct km_function *km_function_named(const char *name);
 
 void km_apply(struct km_row *row, const struct km_function *function, double alpha, double beta,

@@ -10,7 +10,7 @@ enum { WIDTH = 128, DEPTH = 128 };
 enum { FEW_PIXELS = 32 };
 
 struct workspace {
-    _Alignas(64) double narrow[DEPTH][KM_PITCH], sums[KM_ROW * (WIDTH + KM_LANES)];
+    alignas(64) double narrow[DEPTH][KM_PITCH], sums[KM_ROW * (WIDTH + KM_LANES)];
     struct km_pairs pairs;
 };
 
@@ -33,7 +33,7 @@ static double *pack_weights(const struct km_task *task) {
     double *packed = aligned_alloc(KM_LANES * sizeof(double), packed_row(conv, conv->groups, 0, 0, 0) * sizeof(double));
     int64_t indices[WIDTH];
     if (!packed)
-        return NULL;
+        return nullptr;
     for (int i = 0; i < WIDTH; i++)
         indices[i] = i * wide_stride;
 #pragma omp parallel for collapse(2) if (conv->weights->shape.count > KM_WORTH_THREADS)

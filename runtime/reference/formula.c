@@ -50,7 +50,7 @@ static bool work_create(const struct km_manifest *manifest, struct work *work) {
         const size_t written = km_is_written(buffer) ? buffer->shape.count : 0;
         const size_t drawn = km_is_read(buffer) && draws_again ? buffer->shape.count : 0;
         double *values = calloc(written + 1, 2 * sizeof *values);
-        work->answers[i] = (struct km_answers){values, values ? values + written : NULL, 0};
+        work->answers[i] = (struct km_answers){values, values ? values + written : nullptr, 0};
         work->other_inputs[i] =
             (struct km_tensor){buffer->type, buffer->shape, calloc(drawn + 1, km_types[buffer->type].size)};
         ok = values && work->other_inputs[i].data;

@@ -16,8 +16,8 @@ struct km_function {
     enum { TIMES_V = 1, CANCELS = 2, EITHER_ZERO = 4 } traits; // CANCELS: the ulps are those of 1
 };
 
-#define EXP_OVERFLOWS 88.72283
-#define FUNCTION(name) static double name(double v, __attribute__((unused)) const struct arguments *with)
+static constexpr double EXP_OVERFLOWS = 88.72283;
+#define FUNCTION(name) static double name(double v, [[maybe_unused]] const struct arguments *with)
 
 static double step(double v, const struct arguments *with) {
     return with->single ? (float)v : v;
@@ -84,7 +84,7 @@ const struct km_function *km_function_named(const char *name) {
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
         if (strcmp(functions[i].name, name) == 0)
             return &functions[i];
-    return NULL;
+    return nullptr;
 }
 
 static void evaluate(const struct km_function *function, const struct arguments *with, const double *inputs, int count,
@@ -100,7 +100,7 @@ static void include_values(const struct km_function *function, const struct argu
     const double relative = ulps * (with->single ? 0x1p-23 : 0x1p-52);
     const double gain = isnormal(with->alpha) ? fmax(fabs(with->alpha), 1 / fabs(with->alpha)) : 1;
     const double subnormal = ulps * gain * (with->single ? 0x1p-149 : 0x1p-1074);
-    double values[KM_ROW] = {0}, ends[KM_ROW];
+    double values[KM_ROW] = {}, ends[KM_ROW];
     evaluate(function, with, inputs, result->count, values);
     for (int side = -1; side <= (ulps ? 1 : -1); side += 2) {
         for (int i = 0; i < result->count; i++) {
@@ -124,7 +124,7 @@ void km_apply(struct km_row *row, const struct km_function *function, double alp
         km_round(precision, row->count, result.low);
     } else {
         struct km_row zeros;
-        double samples[KM_ROW] = {0};
+        double samples[KM_ROW] = {};
         const bool is_one_value = row->is_point && row->signed_zeros;
         km_row_empty(&result, row->count);
         for (int which = 0; which < (is_one_value ? 1 : KM_SAMPLES + 1); which++) {

@@ -1,5 +1,6 @@
 #include "runtime/reference/problem.h"
 
+#include <stdckdint.h>
 #include <stdlib.h>
 
 #define reject(reader, ...) km_fail((reader)->error, KM_BAD_MANIFEST, __VA_ARGS__)
@@ -14,7 +15,7 @@ struct reader {
 static const struct km_buffer *find(struct reader *reader, const char *name) {
     const struct km_buffer *buffer = km_manifest_buffer(reader->problem->manifest, name);
     if (!buffer || buffer->role == KM_SCRATCH)
-        return NULL;
+        return nullptr;
     reader->used[km_index_of(reader->problem, buffer)] = true;
     return buffer;
 }
@@ -75,12 +76,14 @@ static bool read_attribute(struct reader *reader, const char *name, const struct
 // JSON has no infinity, so a number may come as a string.
 static double number(const json_t *object, const char *key, double absent) {
     const json_t *value = json_object_get(object, key);
-    return !value ? absent : json_is_string(value) ? strtod(json_string_value(value), NULL) : json_number_value(value);
+    return !value                  ? absent
+           : json_is_string(value) ? strtod(json_string_value(value), nullptr)
+                                   : json_number_value(value);
 }
 
 static bool read_post_op(struct reader *reader, json_t *json, struct km_post_op *post_op) {
     const struct km_buffer *dst = reader->problem->dst;
-    const char *kind = NULL, *alg = "", *tensor = "", *type = km_types[dst->type].name;
+    const char *kind = nullptr, *alg = "", *tensor = "", *type = km_types[dst->type].name;
     if (!km_unpack(json, "a post-op", reader->error, "{s:s, s?s, s?s, s?s}", "kind", &kind, "alg", &alg, "tensor",
                    &tensor, "type", &type))
         return false;
@@ -120,7 +123,7 @@ static bool read_post_ops(struct reader *reader) {
 
 static bool read_binary(struct reader *reader) {
     struct km_problem *p = reader->problem;
-    const char *alg = NULL;
+    const char *alg = nullptr;
     int inplace = false;
     if (!km_unpack(reader->resolved, "resolved", reader->error, "{s:s, s?b}", "alg", &alg, "inplace", &inplace) ||
         !need(reader, inplace ? "src0" : "dst", true, &p->dst))
@@ -170,7 +173,7 @@ static bool has_dims(struct reader *reader, const struct km_buffer *buffer, cons
 
 static bool read_geometry(struct reader *reader, struct km_conv *conv) {
     json_int_t groups = 0, mb = 0, ic = 0, oc = 0;
-    json_t *axes = NULL;
+    json_t *axes = nullptr;
     int grouped = false;
     if (!km_unpack(reader->resolved, "resolved", reader->error, "{s:{s:I, s:b, s:I, s:I, s:I, s:o}}", "conv", "groups",
                    &groups, "grouped", &grouped, "mb", &mb, "ic", &ic, "oc", &oc, "axes", &axes))
@@ -181,8 +184,7 @@ static bool read_geometry(struct reader *reader, struct km_conv *conv) {
     conv->wide_channels = swap ? oc : ic, conv->narrow_channels = swap ? ic : oc;
     int64_t wide[5] = {mb}, narrow[5] = {mb}, weights[6] = {groups, oc, ic};
     if (count < 1 || count > 3 || groups < 1 || ic < 1 || oc < 1 || (groups > 1 && !grouped) ||
-        __builtin_mul_overflow(groups, conv->wide_channels, &wide[1]) ||
-        __builtin_mul_overflow(groups, conv->narrow_channels, &narrow[1]))
+        ckd_mul(&wide[1], groups, conv->wide_channels) || ckd_mul(&narrow[1], groups, conv->narrow_channels))
         return reject(reader, "conv needs 1 to 3 axes, and positive numbers of groups and channels");
     conv->axes[0] = conv->axes[1] = (struct km_axis){1, 1, 1, 1, 0, 1};
     for (int i = 0; i < count; i++) {
@@ -238,7 +240,7 @@ static enum km_type precision_of(const struct km_problem *p) {
 static bool read_other_op(struct reader *reader) {
     struct km_problem *p = reader->problem;
     for (size_t i = 0; !p->dst && i < p->manifest->buffer_count; i++)
-        p->dst = km_is_written(&p->manifest->buffers[i]) ? &p->manifest->buffers[i] : NULL;
+        p->dst = km_is_written(&p->manifest->buffers[i]) ? &p->manifest->buffers[i] : nullptr;
     return p->dst ? read_post_ops(reader) : reject(reader, "no buffer is an output");
 }
 

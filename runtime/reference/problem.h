@@ -6,7 +6,7 @@
 
 enum km_op { KM_CONV_BWD_WEIGHTS, KM_CONV_BWD_DATA, KM_DECONV, KM_BINARY, KM_REORDER, KM_OTHER_OP };
 
-// An input as the output sees it. `buffer` is NULL if the problem has no such operand.
+// An input as the output sees it. `buffer` is nullptr if the problem has no such operand.
 struct km_operand {
     const struct km_buffer *buffer;
     enum km_type type;         // as which it is read

@@ -8,13 +8,13 @@
 typedef double lanes __attribute__((vector_size(KM_LANES * sizeof(double)), aligned(sizeof(double)), may_alias));
 
 // Inlined with constant block sizes, so that the accumulators are registers.
-#define BLOCK_FUNCTION static inline __attribute__((always_inline)) void
+#define BLOCK_FUNCTION [[gnu::always_inline]] static inline void
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is a name
 #define UNROLLED(i, count) _Pragma("GCC unroll 8") for (int i = 0; i < (count); i++)
 
 BLOCK_FUNCTION dot_block(double (*a)[KM_PITCH], int rows, double (*b)[KM_PITCH], int columns, int length, double *sums,
                          int64_t stride) {
-    lanes totals[KM_BLOCK][KM_BLOCK] = {0};
+    lanes totals[KM_BLOCK][KM_BLOCK] = {};
     for (int k = 0; k < length; k += KM_LANES)
         UNROLLED(i, rows) UNROLLED(j, columns) totals[i][j] += *(lanes *)&a[i][k] * *(lanes *)&b[j][k];
     UNROLLED(i, rows) UNROLLED(j, columns) {
@@ -40,7 +40,7 @@ KM_VECTORISED void km_add_dots(double (*a)[KM_PITCH], int a_count, double (*b)[K
 
 BLOCK_FUNCTION product_block(double (*a)[KM_PITCH], int pixel, int pixels, const double *b, int depth, int64_t width,
                              int column, int vectors, double *const *sums) {
-    lanes totals[KM_BLOCK][KM_BLOCK] = {0};
+    lanes totals[KM_BLOCK][KM_BLOCK] = {};
     for (int k = 0; k < depth; k++)
         UNROLLED(p, pixels) UNROLLED(v, vectors) totals[p][v] += a[k][pixel + p] * ((lanes *)&b[k * width + column])[v];
     UNROLLED(p, pixels) UNROLLED(v, vectors)((lanes *)&sums[pixel + p][column])[v] += totals[p][v];

@@ -143,7 +143,7 @@ static void allow_any_non_finite(const bool *was_finite, struct km_row *row) {
 void km_emit_sums(const struct km_task *task, const struct km_sum_error *error, const struct km_buffer *output,
                   int64_t first, int count, const double *lengths, struct km_row *row) {
     const struct km_problem *problem = task->problem;
-    bool was_finite[KM_ROW] = {0};
+    bool was_finite[KM_ROW] = {};
     km_row_of_points(row, count);
     row->signed_zeros = false;
     for (int i = 0; error->full_length && i < count; i++)

@@ -45,7 +45,7 @@ struct km_sum_error km_accumulator_error(const struct km_problem *problem);
 // The largest RMS error allowed in a sum of n random terms, whose own RMS is term_size * sqrt(n).
 double km_allowed_deviation(const struct km_sum_error *error, double n);
 
-// For sums of up to `length` products of elements of a and b, or of elements of a alone if b is NULL.
+// For sums of up to `length` products of elements of a and b, or of elements of a alone if b is nullptr.
 struct km_sum_error km_sum_error(const struct km_task *task, const struct km_buffer *a, const struct km_buffer *b,
                                  double length);
 

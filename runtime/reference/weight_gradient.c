@@ -7,7 +7,7 @@
 enum { CHANNELS = 128 }; // a piece of work is this many by this many channels of one tap, over some of the pixels
 
 struct workspace {
-    _Alignas(64) double narrow[CHANNELS][KM_PITCH], wide[CHANNELS][KM_PITCH], sums[CHANNELS][CHANNELS];
+    alignas(64) double narrow[CHANNELS][KM_PITCH], wide[CHANNELS][KM_PITCH], sums[CHANNELS][CHANNELS];
     struct km_pairs pairs;
 };
 
@@ -73,7 +73,7 @@ static void emit_bias(const struct km_task *task) {
     const struct km_conv *conv = &task->problem->conv;
     const int64_t channels = conv->bias->shape.count, pixels = conv->narrow_pixels;
     const double length = (double)(conv->images * pixels);
-    const struct km_sum_error error = km_sum_error(task, conv->narrow, NULL, length);
+    const struct km_sum_error error = km_sum_error(task, conv->narrow, nullptr, length);
 #pragma omp parallel for if (conv->narrow->shape.count > KM_WORTH_THREADS)
     for (int64_t channel = 0; channel < channels; channel++) {
         struct km_row row;

@@ -11,7 +11,7 @@ struct km_mismatch {
 
 // What has been seen of one output. All zeros is nothing yet.
 struct km_tally {
-    _Alignas(64) int64_t seen;
+    alignas(64) int64_t seen;
     int64_t reached;
     int64_t telling; // reached, and expected to be neither zero, saturated nor non-finite
     int64_t normal;

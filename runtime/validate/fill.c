@@ -55,7 +55,7 @@ static void plant_special(const struct km_tensor *tensor, double share, uint64_t
     const struct km_type_info *type = &km_types[tensor->type];
     const uint64_t places = km_random(seed, SPECIAL);
     const uint64_t kinds = km_random(seed, SPECIAL_KIND), patterns = km_random(seed, SPECIAL_BITS);
-    int64_t chosen[KM_ROW] = {0};
+    int64_t chosen[KM_ROW] = {};
     int chosen_count = 0;
     for (int64_t i = first; i < first + count; i++) {
         chosen[chosen_count] = i;

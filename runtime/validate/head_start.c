@@ -11,12 +11,12 @@ static const char *SOURCE = "kernel void idle(global uint *result, uint turns) {
 
 cl_int km_head_start_prepare(struct km_queue *queue) {
     cl_int status = CL_SUCCESS;
-    cl_program program = clCreateProgramWithSource(queue->context, 1, &SOURCE, NULL, &status);
+    cl_program program = clCreateProgramWithSource(queue->context, 1, &SOURCE, nullptr, &status);
     if (status)
         return status;
-    status = clBuildProgram(program, 0, NULL, "", NULL, NULL);
+    status = clBuildProgram(program, 0, nullptr, "", nullptr, nullptr);
     if (!status && !queue->idle_result)
-        queue->idle_result = clCreateBuffer(queue->context, CL_MEM_WRITE_ONLY, sizeof(cl_uint), NULL, &status);
+        queue->idle_result = clCreateBuffer(queue->context, CL_MEM_WRITE_ONLY, sizeof(cl_uint), nullptr, &status);
     if (!status)
         queue->idle = clCreateKernel(program, "idle", &status);
     clReleaseProgram(program); // the kernel keeps it
@@ -30,7 +30,7 @@ bool km_head_start_take(const struct km_queue *queue, size_t commands, struct km
     if (!status)
         status = clSetKernelArg(queue->idle, 1, sizeof turns, &turns);
     if (!status)
-        status = clEnqueueNDRangeKernel(queue->commands, queue->idle, 1, NULL, &one, NULL, 0, NULL, NULL);
+        status = clEnqueueNDRangeKernel(queue->commands, queue->idle, 1, nullptr, &one, nullptr, 0, nullptr, nullptr);
     if (!status)
         status = clFlush(queue->commands);
     return km_cl_ok(status, "cannot prepare the device for timing", error);

@@ -81,7 +81,7 @@ bool km_rig_run(struct km_rig *rig, uint8_t poison, enum km_inputs inputs, struc
     bool ok = true;
     for (struct km_storage *storage = rig->storage; ok && storage < end; storage++)
         ok = (again && storage->buffer->role == KM_IN) || km_storage_upload(rig->queue, storage, error);
-    ok = ok && km_program_enqueue(&rig->program, rig->queue->commands, rig->memory, NULL, error) &&
+    ok = ok && km_program_enqueue(&rig->program, rig->queue->commands, rig->memory, nullptr, error) &&
          km_cl_ok(clFinish(rig->queue->commands), "the kernel failed", error);
     for (struct km_storage *storage = rig->storage; ok && storage < end; storage++)
         ok = (is_trusting && storage->buffer->role == KM_IN) || km_storage_download(rig->queue, storage, error);

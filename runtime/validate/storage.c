@@ -13,13 +13,13 @@ static size_t round_up(size_t size, size_t unit) {
 
 // Whole pages between two fences that cannot be read or written.
 static uint8_t *map_fenced(size_t size, struct km_pages *pages) {
-    uint8_t *start = mmap(NULL, size + 2UL * FENCE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint8_t *start = mmap(nullptr, size + 2UL * FENCE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
-        return NULL;
+        return nullptr;
     *pages = (struct km_pages){start, size + 2UL * FENCE};
     if (size >= HUGE_PAGE)
         madvise(start + FENCE, size, MADV_HUGEPAGE);
-    return mprotect(start + FENCE, size, PROT_READ | PROT_WRITE) ? NULL : start + FENCE;
+    return mprotect(start + FENCE, size, PROT_READ | PROT_WRITE) ? nullptr : start + FENCE;
 }
 
 static size_t tensor_bytes(const struct km_buffer *buffer) {
@@ -51,7 +51,7 @@ static bool create_image(const struct km_device *device, struct km_storage *stor
         storage->guard_after = !bytes; // OpenCL has no empty buffers
     }
     uint8_t *start = map_fenced(guarded_bytes(storage), &storage->pages[0]);
-    storage->image = start ? start + storage->guard_before : NULL;
+    storage->image = start ? start + storage->guard_before : nullptr;
     return start;
 }
 
@@ -67,7 +67,7 @@ bool km_storage_create(const struct km_queue *queue, const struct km_buffer *buf
     cl_int status = CL_SUCCESS;
     storage->guarded =
         clCreateBuffer(queue->context, CL_MEM_READ_WRITE | (in_place ? CL_MEM_USE_HOST_PTR : 0), guarded_bytes(storage),
-                       in_place ? storage->image - region.origin : NULL, &status);
+                       in_place ? storage->image - region.origin : nullptr, &status);
     if (!status)
         storage->memory = clCreateSubBuffer(storage->guarded, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
     return km_cl_ok(status, "cannot allocate a buffer", error);
@@ -81,7 +81,7 @@ void km_storage_free(struct km_storage *storage) {
     for (size_t i = 0; i < sizeof storage->pages / sizeof *storage->pages; i++)
         if (storage->pages[i].start)
             munmap(storage->pages[i].start, storage->pages[i].size);
-    *storage = (struct km_storage){0};
+    *storage = (struct km_storage){};
 }
 
 // A tag's layout fills this much with elements and padding. The rest, and a view's gaps, are not the kernel's.
@@ -109,13 +109,13 @@ void km_storage_prepare(struct km_storage *storage, uint8_t poison) {
 
 bool km_storage_upload(const struct km_queue *queue, const struct km_storage *storage, struct km_error *error) {
     return km_cl_ok(clEnqueueWriteBuffer(queue->commands, storage->guarded, CL_FALSE, 0, guarded_bytes(storage),
-                                         storage->image - storage->guard_before, 0, NULL, NULL),
+                                         storage->image - storage->guard_before, 0, nullptr, nullptr),
                     "cannot write a buffer", error);
 }
 
 bool km_storage_download(const struct km_queue *queue, const struct km_storage *storage, struct km_error *error) {
     return km_cl_ok(clEnqueueReadBuffer(queue->commands, storage->guarded, CL_FALSE, 0, guarded_bytes(storage),
-                                        storage->image - storage->guard_before, 0, NULL, NULL),
+                                        storage->image - storage->guard_before, 0, nullptr, nullptr),
                     "cannot read a buffer", error);
 }
 

@@ -21,7 +21,7 @@ struct km_pages {
 
 struct km_storage {
     const struct km_buffer *buffer;
-    struct km_tensor input, output; // data is NULL where the role has none
+    struct km_tensor input, output; // data is nullptr where the role has none
     uint8_t *image;                 // the buffer's bytes, with guard bytes before and after
     size_t guard_before, guard_after;
     cl_mem guarded, memory; // with and without the guards

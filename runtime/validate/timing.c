@@ -9,8 +9,8 @@
 enum { LEAST_RUNS = 5, MOST_RUNS = 201 };
 
 // How much device time to spend on warming up, and then on measuring.
-#define WARM_MICROSECONDS 20e3
-#define MEASURED_MICROSECONDS 100e3
+static constexpr double WARM_MICROSECONDS = 20e3;
+static constexpr double MEASURED_MICROSECONDS = 100e3;
 
 struct stopwatch {
     const struct km_rig *rig;
@@ -41,16 +41,16 @@ static bool enqueue_run(const struct stopwatch *watch, cl_event *events) {
     for (size_t i = 0; !status && i < rig->manifest->buffer_count; i++)
         if (watch->originals[i])
             status = clEnqueueCopyBuffer(rig->queue->commands, watch->originals[i], rig->memory[i], 0, 0,
-                                         rig->manifest->buffers[i].bytes, 0, NULL, NULL);
+                                         rig->manifest->buffers[i].bytes, 0, nullptr, nullptr);
     return km_cl_ok(status, "cannot copy a buffer", watch->error) &&
            km_program_enqueue(&rig->program, rig->queue->commands, rig->memory, events, watch->error);
 }
 
 static bool add_duration(cl_event event, double *microseconds, struct km_error *error) {
     cl_ulong start = 0, end = 0;
-    cl_int status = clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
+    cl_int status = clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr);
     if (!status)
-        status = clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+        status = clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr);
     *microseconds += (double)(end - start) / 1e3;
     return km_cl_ok(status, "cannot read the device's clock", error);
 }
@@ -74,7 +74,7 @@ static bool median_of(struct stopwatch *watch, size_t runs, double *median) {
     for (size_t i = 0; i < runs * launches && watch->events[i]; i++) {
         ok = ok && add_duration(watch->events[i], &watch->times[i / launches], watch->error);
         clReleaseEvent(watch->events[i]);
-        watch->events[i] = NULL;
+        watch->events[i] = nullptr;
     }
     qsort(watch->times, runs, sizeof *watch->times, compare_times);
     *median = watch->times[runs / 2];

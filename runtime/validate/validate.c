@@ -11,7 +11,7 @@
 enum { SMALL_BYTES = 1 << 16, SMALL_ROUNDS = 4, SMALL_RETRIES = 96, LARGE_RETRIES = 6 };
 
 // Over all trials, at least this share of one run's elements must be expected to be neither zero nor saturated.
-#define LEAST_TELLING_SHARE 0.02
+static constexpr double LEAST_TELLING_SHARE = 0.02;
 
 struct validation {
     struct km_rig *rig;

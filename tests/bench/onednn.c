@@ -18,8 +18,8 @@
 
 // As in `kernmint bench`.
 enum { LEAST_RUNS = 5, MOST_RUNS = 201 };
-#define WARM_MICROSECONDS 20e3
-#define MEASURED_MICROSECONDS 100e3
+static constexpr double WARM_MICROSECONDS = 20e3;
+static constexpr double MEASURED_MICROSECONDS = 100e3;
 
 enum { MOST_ARGUMENTS = 16 + KM_MAX_POST_OPS };
 
@@ -75,10 +75,10 @@ static dnnl_format_tag_t format_tag(const struct km_problem *problem, const stru
 static const_dnnl_memory_desc_t add_as(struct call *call, int id, const struct km_buffer *buffer,
                                        const struct km_shape *free_shape) {
     if (!buffer)
-        return NULL;
+        return nullptr;
     const struct km_shape *shape = free_shape ? free_shape : &buffer->shape;
     const dnnl_data_type_t type = data_type(buffer->type);
-    dnnl_memory_desc_t desc = NULL;
+    dnnl_memory_desc_t desc = nullptr;
     if (free_shape || buffer->layout.block_count)
         DO(dnnl_memory_desc_create_with_tag(&desc, shape->rank, shape->dims, type,
                                             free_shape ? dnnl_format_tag_any : format_tag(call->problem, buffer)));
@@ -89,12 +89,12 @@ static const_dnnl_memory_desc_t add_as(struct call *call, int id, const struct k
 }
 
 static const_dnnl_memory_desc_t add(struct call *call, int id, const struct km_buffer *buffer) {
-    return add_as(call, id, buffer, NULL);
+    return add_as(call, id, buffer, nullptr);
 }
 
 static const_dnnl_memory_desc_t add_operand(struct call *call, int id, const struct km_buffer *buffer) {
     const bool is_broadcast = buffer->shape.count < call->problem->dst->shape.count;
-    return add_as(call, id, buffer, call->chooses_layout && is_broadcast ? &buffer->shape : NULL);
+    return add_as(call, id, buffer, call->chooses_layout && is_broadcast ? &buffer->shape : nullptr);
 }
 
 static void add_scale(struct call *call, int of, const struct km_buffer *buffer, int mask) {
@@ -148,7 +148,7 @@ static void add_attributes(struct call *call) {
     add_scale(call, DNNL_ARG_DST, p->dst_scale.buffer, 0);
     add_zero_point(call, DNNL_ARG_SRC, p->src_zero_point.buffer);
     add_zero_point(call, DNNL_ARG_DST, p->dst_zero_point.buffer);
-    dnnl_post_ops_t list = NULL;
+    dnnl_post_ops_t list = nullptr;
     DO(dnnl_post_ops_create(&list));
     for (int i = 0; i < p->post_op_count; i++)
         add_post_op(call, list, i);
@@ -156,7 +156,7 @@ static void add_attributes(struct call *call) {
 }
 
 static const_dnnl_memory_desc_t add_activations(struct call *call, int id, const struct km_buffer *buffer) {
-    return add_as(call, id, buffer, call->chooses_layout ? &buffer->shape : NULL);
+    return add_as(call, id, buffer, call->chooses_layout ? &buffer->shape : nullptr);
 }
 
 static dnnl_status_t describe_convolution(struct call *call, enum km_op op, dnnl_primitive_desc_t *desc) {
@@ -184,11 +184,11 @@ static dnnl_status_t describe_convolution(struct call *call, enum km_op op, dnnl
     if (op == KM_CONV_BWD_WEIGHTS)
         return dnnl_convolution_backward_weights_primitive_desc_create(desc, call->engine, dnnl_convolution_direct,
                                                                        wide, weights, bias, narrow, strides, dilations,
-                                                                       before, after, NULL, call->attributes);
+                                                                       before, after, nullptr, call->attributes);
     if (op == KM_CONV_BWD_DATA)
         return dnnl_convolution_backward_data_primitive_desc_create(desc, call->engine, dnnl_convolution_direct, wide,
                                                                     weights, narrow, strides, dilations, before, after,
-                                                                    NULL, call->attributes);
+                                                                    nullptr, call->attributes);
     return dnnl_deconvolution_forward_primitive_desc_create(desc, call->engine, dnnl_forward_inference,
                                                             dnnl_deconvolution_direct, narrow, weights, bias, wide,
                                                             strides, dilations, before, after, call->attributes);
@@ -242,11 +242,11 @@ static int compare_times(const void *a, const void *b) {
 // Runs for about `budget` microseconds, and at least `least` times.
 static double median_time(const struct call *call, dnnl_primitive_t primitive, const dnnl_exec_arg_t *memories,
                           double budget, int least) {
-    dnnl_stream_t stream = NULL;
+    dnnl_stream_t stream = nullptr;
     DO(dnnl_stream_create(&stream, call->engine, dnnl_stream_default_flags));
     double times[MOST_RUNS];
     int runs = 0;
-    for (; runs < MOST_RUNS && (runs < least || budget > 0); budget -= times[runs++]) {
+    while (runs < MOST_RUNS && (runs < least || budget > 0)) {
         for (const struct argument *argument = call->arguments; argument < call->arguments + call->count; argument++)
             if (argument->original)
                 memcpy(argument->data, argument->original, dnnl_memory_desc_get_size(argument->desc));
@@ -254,6 +254,7 @@ static double median_time(const struct call *call, dnnl_primitive_t primitive, c
         DO(dnnl_primitive_execute(primitive, stream, call->count, memories));
         DO(dnnl_stream_wait(stream));
         times[runs] = (omp_get_wtime() - start) * 1e6;
+        budget -= times[runs++];
     }
     qsort(times, (size_t)runs, sizeof *times, compare_times);
     return times[runs / 2];
@@ -261,17 +262,17 @@ static double median_time(const struct call *call, dnnl_primitive_t primitive, c
 
 // False if oneDNN has no optimised code for the problem as `op`.
 static bool time_as(struct call call, enum km_op op) {
-    dnnl_primitive_desc_t desc = NULL;
+    dnnl_primitive_desc_t desc = nullptr;
     const dnnl_status_t status = describe(&call, op, &desc);
     if (status == dnnl_unimplemented)
         return false;
     check(status, "describing the problem");
-    const char *implementation = NULL;
+    const char *implementation = nullptr;
     DO(dnnl_primitive_desc_query(desc, dnnl_query_impl_info_str, 0, (void *)&implementation));
     if (starts_with(implementation, "ref") || strstr(implementation, "+ref"))
         return false;
 
-    dnnl_primitive_t primitive = NULL;
+    dnnl_primitive_t primitive = nullptr;
     dnnl_exec_arg_t memories[MOST_ARGUMENTS];
     DO(dnnl_primitive_create(&primitive, desc));
     allocate(&call, desc, memories);
@@ -288,7 +289,7 @@ static bool time_as(struct call call, enum km_op op) {
 int main(int argc, char **argv) {
     if (argc != 3 || (strcmp(argv[1], "any") != 0 && strcmp(argv[1], "same") != 0))
         return complain(STATUS_BAD_INPUT, "usage: onednn any|same MANIFEST");
-    const char *cause = NULL;
+    const char *cause = nullptr;
     char *text = file_read_text(argv[2], &cause);
     if (!text)
         return complain(STATUS_BAD_INPUT, "%s: %s", argv[2], cause);

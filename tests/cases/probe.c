@@ -25,7 +25,7 @@ static void fill(const struct km_buffer *buffer, char *bytes, char *runs) {
     const size_t size = km_types[buffer->type].size;
     for (size_t at = 0; *runs; runs += *runs == ',') {
         const bool is_bits = strncmp(runs, "0x", 2) == 0;
-        const uint64_t bits = is_bits ? strtoull(runs, NULL, 16) : 0;
+        const uint64_t bits = is_bits ? strtoull(runs, nullptr, 16) : 0;
         const char *start = runs;
         const double value = strtod(start, &runs);
         const size_t end = at + (*runs == '*' ? strtoull(runs + 1, &runs, 10) : 1);
@@ -56,7 +56,8 @@ static void print(const struct km_buffer *buffer, char *bytes) {
 }
 
 static char *allocate(const struct km_buffer *buffer, char **assignments) {
-    char *bytes = mmap(NULL, buffer->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    char *bytes =
+        mmap(nullptr, buffer->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     check(bytes != MAP_FAILED || km_out_of_memory(&error));
     if (!km_is_read(buffer))
         memset(bytes, POISON, buffer->bytes);
@@ -71,19 +72,19 @@ int main(int argc, char **argv) {
     static struct km_devices devices;
     struct km_manifest manifest;
     struct km_program program;
-    const char *cause = NULL;
+    const char *cause = nullptr;
     if (argc < 2)
         return complain(STATUS_BAD_INPUT, "Usage: probe MANIFEST [BUFFER=RUNS]...");
     const char *text = must(file_read_text(argv[1], &cause));
     check(km_manifest_parse(text, strlen(text), &manifest, &error));
     const char *source = must(file_read_text(path_join(path_folder(argv[1]), manifest.source), &cause));
     km_devices_list(&devices);
-    const struct km_device *device = km_device_choose(&devices, NULL, manifest.target, false);
+    const struct km_device *device = km_device_choose(&devices, nullptr, manifest.target, false);
     check(device || km_fail(&error, KM_UNAVAILABLE, "no device"));
     check(km_device_meets(device, &manifest, false, &error));
 
     cl_int status = CL_SUCCESS;
-    cl_context context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &status);
+    cl_context context = clCreateContext(nullptr, 1, &device->id, nullptr, nullptr, &status);
     cl_command_queue queue = clCreateCommandQueue(context, device->id, 0, &status);
     check(km_cl_ok(status, "opening the device", &error));
     check(km_program_build(&manifest, source, context, device->id, &program, &error));
@@ -93,13 +94,13 @@ int main(int argc, char **argv) {
         memory[i] = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, buffer->bytes, allocate(buffer, argv + 2), &status);
         check(km_cl_ok(status, "allocating", &error));
     }
-    check(km_program_enqueue(&program, queue, memory, NULL, &error));
+    check(km_program_enqueue(&program, queue, memory, nullptr, &error));
     for (size_t i = 0; i < manifest.buffer_count; i++) {
         const struct km_buffer *buffer = &manifest.buffers[i];
         if (buffer->role == KM_SCRATCH || !km_is_written(buffer))
             continue;
         char *bytes =
-            clEnqueueMapBuffer(queue, memory[i], CL_TRUE, CL_MAP_READ, 0, buffer->bytes, 0, NULL, NULL, &status);
+            clEnqueueMapBuffer(queue, memory[i], CL_TRUE, CL_MAP_READ, 0, buffer->bytes, 0, nullptr, nullptr, &status);
         check(km_cl_ok(status, "reading", &error));
         print(buffer, bytes);
     }

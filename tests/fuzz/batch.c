@@ -6,9 +6,8 @@
 
 #include "generator/batch.h"
 
-static enum status accept_option(void *context, const char *where, const char *driver, const char *name,
-                                 const struct strings *values, bool *multiplies) {
-    (void)context, (void)where, (void)driver, (void)values;
+static enum status accept_option(void *, const char *, const char *, const char *name, const struct strings *,
+                                 bool *multiplies) {
     *multiplies = starts_with(name, "--");
     return STATUS_OK;
 }
@@ -18,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         return 0;
     char folder[] = "/tmp/kernmint-fuzz-XXXXXX";
     const int home = open(".", O_RDONLY);
-    FILE *file = mkdtemp(folder) && chdir(folder) == 0 ? fopen("self", "w") : NULL;
+    FILE *file = mkdtemp(folder) && chdir(folder) == 0 ? fopen("self", "w") : nullptr;
     if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0)
         abort();
     char *arguments[] = {"--conv", "--batch=self"};

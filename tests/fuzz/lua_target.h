@@ -7,7 +7,7 @@
 
 #include "generator/host.h"
 
-__attribute__((section("__libfuzzer_extra_counters"))) static uint8_t line_counters[1 << 16];
+[[gnu::section("__libfuzzer_extra_counters")]] static uint8_t line_counters[1 << 16];
 
 static void count_line(lua_State *lua, lua_Debug *frame) {
     lua_getinfo(lua, "S", frame);

@@ -21,7 +21,7 @@ static bool is_small(const struct km_manifest *manifest) {
 }
 
 static void run_trial(struct km_manifest *manifest, const struct km_reference *reference, enum km_trial trial) {
-    struct km_tensor inputs[MOST_BUFFERS] = {0};
+    struct km_tensor inputs[MOST_BUFFERS] = {};
     struct km_error error;
     for (size_t i = 0; i < manifest->buffer_count; i++) {
         const struct km_buffer *buffer = &manifest->buffers[i];

@@ -13,7 +13,7 @@ FUZZ_SEED_FILES_text = $(wildcard generated/*.cl)
 fuzz: $(FUZZERS:%=fuzz-%)
 
 fuzz-programs:
-	@$(MAKE) --no-print-directory $(FUZZERS:%=$(FUZZ_BUILD)/tests/fuzz/%) BUILD=$(FUZZ_BUILD) CC=clang WARNINGS=-w \
+	@$(MAKE) --no-print-directory $(FUZZERS:%=$(FUZZ_BUILD)/tests/fuzz/%) BUILD=$(FUZZ_BUILD) CC=clang-22 WARNINGS=-w \
 	    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all' LDFLAGS=-fsanitize=fuzzer
 
 $(FUZZERS:%=fuzz-%): fuzz-%: fuzz-programs

@@ -16,7 +16,7 @@ static size_t count_line_ends(const char *text) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *text = must(strndup((const char *)data, size));
     size_t line = 0;
-    const char *error = NULL;
+    const char *error = nullptr;
     char *lua = template_to_lua(text, &line, &error);
     if (lua ? count_line_ends(lua) + ends_with(text, "\n") != count_line_ends(text) : !error)
         abort();

@@ -10,7 +10,7 @@
 // The tokens outside comments, without white space.
 static char *code_of(const char *text) {
     char *code = must(calloc(strlen(text) + 1, 1)), *end = code;
-    struct code_line line = {0};
+    struct code_line line = {};
     while (lex_line(&text, &line))
         for (const struct token *token = line.tokens; token < line.tokens + line.count; token++)
             for (const char *c = token->begin; token->kind != TOKEN_COMMENT && c < token->end; c++)

@@ -6,7 +6,7 @@
 #include "generator/host.h"
 
 static enum status run_file(struct host *host, const char *path) {
-    const char *cause = NULL;
+    const char *cause = nullptr;
     char *text = file_read_text(path, &cause);
     if (!text)
         return complain(STATUS_BAD_INPUT, "cannot read %s: %s", path, cause);

@@ -52,10 +52,10 @@ static void run(const struct km_manifest *manifest, const struct km_program *pro
         memory[i] = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, buffer->bytes + MARGIN, bytes[i], &status);
         check(km_cl_ok(status, "allocating", &error));
     }
-    check(km_program_enqueue(program, queue, memory, NULL, &error));
+    check(km_program_enqueue(program, queue, memory, nullptr, &error));
     for (size_t i = 0; i < manifest->buffer_count; i++) {
         const size_t size = manifest->buffers[i].bytes + MARGIN;
-        status = clEnqueueReadBuffer(queue, memory[i], CL_TRUE, 0, size, bytes[i], 0, NULL, NULL);
+        status = clEnqueueReadBuffer(queue, memory[i], CL_TRUE, 0, size, bytes[i], 0, nullptr, nullptr);
         check(km_cl_ok(status, "reading", &error));
         clReleaseMemObject(memory[i]);
     }
@@ -96,7 +96,7 @@ int main(int argc, char **argv) {
     if (argc != 3 || !(sources[1] = file_read(argv[2], SIZE_MAX / 2, &size)))
         return complain(STATUS_BAD_INPUT, "usage: differ MANIFEST OTHER_SOURCE");
     strings_add(&options.manifests, argv[1]);
-    if (candidates_open(&options, NULL, true, &candidates) || !candidates_next(&candidates, &original, &status) ||
+    if (candidates_open(&options, nullptr, true, &candidates) || !candidates_next(&candidates, &original, &status) ||
         original.manifest.buffer_count > MOST_BUFFERS)
         return STATUS_BAD_INPUT;
     const struct km_manifest *manifest = &original.manifest;
@@ -104,11 +104,11 @@ int main(int argc, char **argv) {
     sources[0] = original.kernel.source;
 
     km_devices_list(&devices);
-    const struct km_device *device = km_device_choose(&devices, NULL, manifest->target, emulate);
+    const struct km_device *device = km_device_choose(&devices, nullptr, manifest->target, emulate);
     if (!device)
         return complain(STATUS_UNAVAILABLE, "differ: no device");
-    cl_context context = clCreateContext(NULL, 1, &device->id, NULL, NULL, NULL);
-    cl_command_queue queue = clCreateCommandQueue(context, device->id, 0, NULL);
+    cl_context context = clCreateContext(nullptr, 1, &device->id, nullptr, nullptr, nullptr);
+    cl_command_queue queue = clCreateCommandQueue(context, device->id, 0, nullptr);
     struct km_program programs[2];
     for (int i = 0; i < 2; i++) {
         sources[i] = emulate ? must(generator_emulate(candidates.generator, sources[i])) : sources[i];
@@ -116,7 +116,7 @@ int main(int argc, char **argv) {
     }
     bool same = true, close = true;
     for (int round = 0; close && round < ROUNDS; round++) {
-        char *results[2][MOST_BUFFERS] = {0};
+        char *results[2][MOST_BUFFERS] = {};
         run(manifest, &programs[0], context, queue, round, results[0]);
         run(manifest, &programs[1], context, queue, round, results[1]);
         for (size_t i = 0; i < manifest->buffer_count; i++) {

@@ -159,7 +159,7 @@ TEST(nan_passes_through_min_and_max_but_not_comparisons) {
     }
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rounds_to_each_type),
         cmocka_unit_test(every_16_bit_float_survives_a_round_trip),
@@ -170,5 +170,5 @@ int main(void) {
         cmocka_unit_test(a_range_across_zero_keeps_what_happens_at_zero),
         cmocka_unit_test(nan_passes_through_min_and_max_but_not_comparisons),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -51,7 +51,7 @@ static void close_fixture(struct fixture *fixture) {
 static void play(struct fixture *fixture, model *time_of, size_t limit) {
     struct contest *contest = &fixture->contest;
     for (struct trial trial; contest_next(contest, &trial); trial_free(&trial)) {
-        json_t *manifest = json_loads(trial.chosen.kernel.manifest, 0, NULL);
+        json_t *manifest = json_loads(trial.chosen.kernel.manifest, 0, nullptr);
         assert_true(json_is_true(json_object_get(manifest, "deterministic")));
         assert_int_equal(trial.screening.is_wanted, contest->stage != PROOF);
         if (contest->stage == SEARCHING) {
@@ -75,7 +75,7 @@ static double doublings_from(const json_t *params, const char *name, double best
     return fabs(log2(fmax(number(params, name), 1) / best));
 }
 
-static double bowl(__attribute__((unused)) const struct fixture *fixture, const json_t *params) {
+static double bowl(const struct fixture *, const json_t *params) {
     return 100 + 10 * (doublings_from(params, "tile_m", 32) + doublings_from(params, "tile_n", 32) +
                        doublings_from(params, "stages", 5));
 }
@@ -91,7 +91,7 @@ TEST(the_search_climbs_to_the_best_and_pins_it) {
     close_fixture(fixture);
 }
 
-static double more_splits_are_faster(__attribute__((unused)) const struct fixture *fixture, const json_t *params) {
+static double more_splits_are_faster(const struct fixture *, const json_t *params) {
     return 100 + 100 * doublings_from(params, "splits", 49);
 }
 
@@ -115,7 +115,7 @@ TEST(what_the_spec_fixed_stays) {
     close_fixture(fixture);
 }
 
-static double only_generic_is_fast(__attribute__((unused)) const struct fixture *fixture, const json_t *params) {
+static double only_generic_is_fast(const struct fixture *, const json_t *params) {
     return json_object_size(params) ? 100 : 50;
 }
 
@@ -130,7 +130,7 @@ TEST(another_variant_wins_unless_the_variant_is_fixed) {
     close_fixture(fixture);
 }
 
-static double lucky_until_the_last_round(const struct fixture *fixture, __attribute__((unused)) const json_t *params) {
+static double lucky_until_the_last_round(const struct fixture *fixture, const json_t *) {
     const struct contest *contest = &fixture->contest;
     const bool is_lucky_round = contest->rematch_trial % 2 && contest->rematch_trial < 2 * REMATCH_ROUNDS - 1;
     return contest->stage == SEARCHING || is_lucky_round ? 70 : 100;
@@ -176,7 +176,7 @@ TEST(short_runs_add_up_to_a_whole_search) {
     close_fixture(fixture);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_search_climbs_to_the_best_and_pins_it),
         cmocka_unit_test(a_range_is_searched_from_its_default),
@@ -186,5 +186,5 @@ int main(void) {
         cmocka_unit_test(a_challenger_that_fails_its_proof_gives_way_to_the_next),
         cmocka_unit_test(short_runs_add_up_to_a_whole_search),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

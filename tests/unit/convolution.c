@@ -56,7 +56,7 @@ struct expectation {
     _Atomic int64_t right;
 };
 
-static void count_right(void *context, __attribute__((unused)) size_t buffer, int64_t first, struct km_row *row) {
+static void count_right(void *context, size_t, int64_t first, struct km_row *row) {
     struct expectation *expectation = context;
     for (int i = 0; i < row->count; i++)
         expectation->right += row->is_point && row->low[i] == expectation->values[first + i];
@@ -109,8 +109,8 @@ TEST(deconvolution) {
     check("deconv", WIDE);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(weight_gradient), cmocka_unit_test(data_gradient),
                                        cmocka_unit_test(deconvolution)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

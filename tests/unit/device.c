@@ -24,21 +24,21 @@ static long chosen(size_t last, const char *text, const char *target, bool emula
 }
 
 TEST(best_device_for_each_target) {
-    assert_int_equal(chosen(HOPPER, NULL, NULL, false), HOPPER);
-    assert_int_equal(chosen(HOPPER, NULL, "portable", false), HOPPER);
-    assert_int_equal(chosen(OCLGRIND, NULL, "portable", false), POCL);
-    assert_int_equal(chosen(INTEL_GPU, NULL, "cpu-vnni", false), POCL);
-    assert_int_equal(chosen(HOPPER, NULL, "intel", false), INTEL_CPU);
-    assert_int_equal(chosen(INTEL_GPU, NULL, "intel", false), INTEL_GPU);
-    assert_int_equal(chosen(INTEL_GPU, NULL, "nvidia", false), HOPPER);
-    assert_int_equal(chosen(INTEL_GPU, NULL, "nvidia", true), INTEL_CPU);
+    assert_int_equal(chosen(HOPPER, nullptr, nullptr, false), HOPPER);
+    assert_int_equal(chosen(HOPPER, nullptr, "portable", false), HOPPER);
+    assert_int_equal(chosen(OCLGRIND, nullptr, "portable", false), POCL);
+    assert_int_equal(chosen(INTEL_GPU, nullptr, "cpu-vnni", false), POCL);
+    assert_int_equal(chosen(HOPPER, nullptr, "intel", false), INTEL_CPU);
+    assert_int_equal(chosen(INTEL_GPU, nullptr, "intel", false), INTEL_GPU);
+    assert_int_equal(chosen(INTEL_GPU, nullptr, "nvidia", false), HOPPER);
+    assert_int_equal(chosen(INTEL_GPU, nullptr, "nvidia", true), INTEL_CPU);
 }
 
 TEST(device_by_part_of_a_name) {
     assert_int_equal(chosen(INTEL_GPU, "intel", "cpu", false), INTEL_CPU);
     assert_int_equal(chosen(INTEL_GPU, "h100", "cpu", false), HOPPER);
-    assert_int_equal(chosen(INTEL_GPU, "PoCL", NULL, false), POCL);
-    assert_int_equal(chosen(INTEL_GPU, "radeon", NULL, false), -1);
+    assert_int_equal(chosen(INTEL_GPU, "PoCL", nullptr, false), POCL);
+    assert_int_equal(chosen(INTEL_GPU, "radeon", nullptr, false), -1);
 }
 
 TEST(best_target_for_each_device) {
@@ -63,10 +63,10 @@ TEST(nvidia_local_memory_goes_by_compute_capability) {
     assert_true(km_device_meets(&devices.items[INTEL_CPU], &manifest, true, &why));
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(best_device_for_each_target),
                                        cmocka_unit_test(device_by_part_of_a_name),
                                        cmocka_unit_test(best_target_for_each_device),
                                        cmocka_unit_test(nvidia_local_memory_goes_by_compute_capability)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -51,7 +51,7 @@ TEST(edits_are_the_fewest_that_give_the_new_text) {
 }
 
 static void expect_diff(const char *old, const char *new, const char *expected) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
     print_diff("f", old, new, stream);
@@ -61,8 +61,8 @@ static void expect_diff(const char *old, const char *new, const char *expected) 
 
 TEST(unified_format) {
     expect_diff("a\n", "a\n", "");
-    expect_diff(NULL, "a\n", "--- /dev/null\n+++ f\n@@ -0,0 +1,1 @@\n+a\n");
-    expect_diff("a\n", NULL, "--- f\n+++ /dev/null\n@@ -1,1 +0,0 @@\n-a\n");
+    expect_diff(nullptr, "a\n", "--- /dev/null\n+++ f\n@@ -0,0 +1,1 @@\n+a\n");
+    expect_diff("a\n", nullptr, "--- f\n+++ /dev/null\n@@ -1,1 +0,0 @@\n-a\n");
     expect_diff("a", "a\n", "--- f\n+++ f\n@@ -1,1 +1,1 @@\n-a\n\\ No newline at end of file\n+a\n");
     expect_diff("x\n1\n2\n3\n4\n5\n6\n7\n", "1\n2\n3\n4\n5\n6\n7\ny\n",
                 "--- f\n+++ f\n@@ -1,4 +1,3 @@\n-x\n 1\n 2\n 3\n@@ -6,3 +5,4 @@\n 5\n 6\n 7\n+y\n");
@@ -72,9 +72,9 @@ TEST(an_added_function_keeps_its_own_brace) {
     expect_diff("f {\n}\nold\n", "f {\n}\ng {\n}\nold\n", "--- f\n+++ f\n@@ -1,3 +1,5 @@\n f {\n }\n+g {\n+}\n old\n");
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(edits_are_the_fewest_that_give_the_new_text),
                                        cmocka_unit_test(unified_format),
                                        cmocka_unit_test(an_added_function_keeps_its_own_brace)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -52,7 +52,7 @@ static void a_repeated_problem_is_marked(void **state) {
 }
 
 static void the_manifest_is_json_with_exact_floats(void **state) {
-    json_t *manifest = json_loads(((struct fixture *)*state)->kernels[0].manifest, JSON_REJECT_DUPLICATES, NULL);
+    json_t *manifest = json_loads(((struct fixture *)*state)->kernels[0].manifest, JSON_REJECT_DUPLICATES, nullptr);
     double scale = 0;
     assert_int_equal(
         json_unpack(manifest, "{s{} s[!] s{s[{sf}]}}", "params", "launches", "resolved", "post_ops", "scale", &scale),
@@ -67,7 +67,7 @@ static void expect_origin(struct fixture *fixture, const char *text, const char 
     size_t line = 1;
     for (; source < found; source++)
         line += *source == '\n';
-    char *located = generator_locate(fixture->generator, &fixture->kernels[0], NULL, line);
+    char *located = generator_locate(fixture->generator, &fixture->kernels[0], nullptr, line);
     assert_non_null(located);
     assert_string_equal(located, origin);
     free(located);
@@ -80,13 +80,12 @@ static void lines_lead_back_to_the_innermost_template(void **state) {
     expect_origin(fixture, "int first", "tests/unit/traced/inner.cl:3");
     expect_origin(fixture, "wrapped_end", "tests/unit/traced/inner.cl:4");
     expect_origin(fixture, "last", "tests/unit/traced/probe.cl:6");
-    assert_null(generator_locate(fixture->generator, &fixture->kernels[0], NULL, 1));
-    assert_null(generator_locate(fixture->generator, &fixture->kernels[0], NULL, 1000));
+    assert_null(generator_locate(fixture->generator, &fixture->kernels[0], nullptr, 1));
+    assert_null(generator_locate(fixture->generator, &fixture->kernels[0], nullptr, 1000));
 }
 
-static void a_module_is_precompiled_until_it_is_edited(void **state) {
-    (void)state;
-    const char *path = TEMPLATES_IN_SOURCE "/lib/text.lua", *cause = NULL;
+static void a_module_is_precompiled_until_it_is_edited(void **) {
+    const char *path = TEMPLATES_IN_SOURCE "/lib/text.lua", *cause = nullptr;
     char *text = file_read_text(path, &cause);
     lua_State *lua = luaL_newstate();
     lua_Debug chunk;
@@ -99,7 +98,7 @@ static void a_module_is_precompiled_until_it_is_edited(void **state) {
     free(text);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_repeated_problem_is_marked),
         cmocka_unit_test(the_manifest_is_json_with_exact_floats),

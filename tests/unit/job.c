@@ -10,7 +10,7 @@
 
 static long calls, failing_call, live, launches, idle_turns;
 
-static bool fails(void) {
+static bool fails() {
     return ++calls == failing_call;
 }
 
@@ -19,11 +19,11 @@ void *__real_calloc(size_t count, size_t size), *__real_aligned_alloc(size_t ali
 int __real_mprotect(void *start, size_t size, int protection);
 
 void *__wrap_calloc(size_t count, size_t size) {
-    return fails() ? NULL : __real_calloc(count, size);
+    return fails() ? nullptr : __real_calloc(count, size);
 }
 
 void *__wrap_aligned_alloc(size_t alignment, size_t size) {
-    return fails() ? NULL : __real_aligned_alloc(alignment, size);
+    return fails() ? nullptr : __real_aligned_alloc(alignment, size);
 }
 
 int __wrap_mprotect(void *start, size_t size, int protection) {
@@ -39,13 +39,13 @@ struct object {
     char own_bytes[];
 };
 
-static cl_int status(void) {
+static cl_int status() {
     return fails() ? CL_OUT_OF_HOST_MEMORY : CL_SUCCESS;
 }
 
 static void *create(size_t size, cl_int *result) {
     if ((*result = status()))
-        return NULL;
+        return nullptr;
     struct object *object = __real_calloc(1, sizeof *object + size);
     object->bytes = object->own_bytes;
     object->launch = launches;
@@ -152,7 +152,7 @@ static struct km_outcome run(km_reference_opener *open_reference, long fail_at) 
     static struct km_runner runner = {
         .devices = {1, {{.kind = KM_GPU, .alignment = 512, .buffer_bytes = 1 << 30}}},
         .queues = {{.context = (cl_context)&runner, .commands = (cl_command_queue)&runner}},
-        .observer = {ignore_phase, ignore_draw, NULL}};
+        .observer = {ignore_phase, ignore_draw, nullptr}};
     struct km_outcome outcome;
     runner.open_reference = open_reference;
     calls = launches = 0;
@@ -166,8 +166,8 @@ static struct km_outcome run(km_reference_opener *open_reference, long fail_at) 
         release(queue->idle);
     if (queue->idle_result)
         release(queue->idle_result);
-    queue->idle = NULL;
-    queue->idle_result = NULL;
+    queue->idle = nullptr;
+    queue->idle_result = nullptr;
     return outcome;
 }
 
@@ -214,9 +214,9 @@ TEST(the_reference_is_the_callers) {
     assert_null(strstr(outcome.error.message, "pattern")); // two elements of six make none
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(time_is_the_median_of_the_summed_launches),
                                        cmocka_unit_test(any_call_can_fail_without_a_leak),
                                        cmocka_unit_test(the_reference_is_the_callers)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

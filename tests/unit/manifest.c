@@ -53,7 +53,7 @@ TEST(names_each_fault) {
         const char *json = json_of(TWO_LAUNCHES, cases[i][0], cases[i][1]);
         struct km_manifest manifest;
         struct km_reference reference;
-        struct km_error error = {0};
+        struct km_error error = {};
         if (km_manifest_parse(json, strlen(json), &manifest, &error))
             assert_false(km_builtin_reference(&manifest, &reference, &error));
         km_manifest_free(&manifest);
@@ -87,8 +87,8 @@ TEST(offsets_past_32_bits) {
     assert_false(km_layout_is_plain(&shape, &layout));
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(reads_buffers_and_launches), cmocka_unit_test(names_each_fault),
                                        cmocka_unit_test(twice_blocked_tag), cmocka_unit_test(offsets_past_32_bits)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -95,10 +95,10 @@ TEST(a_file_that_cannot_be_taken_names_the_cause) {
     assert_holds(error.message, "version 4");
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_type_and_byte_order_gives_its_values),
                                        cmocka_unit_test(fortran_order_becomes_logical_order),
                                        cmocka_unit_test(bf16_comes_as_floats_or_as_raw_elements),
                                        cmocka_unit_test(a_file_that_cannot_be_taken_names_the_cause)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

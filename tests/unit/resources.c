@@ -29,7 +29,7 @@ TEST(each_kernel_gets_its_own_figures) {
     expect_figures("helper", KM_UNTOLD, KM_UNTOLD);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_kernel_gets_its_own_figures)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
