@@ -7,14 +7,14 @@
 // Buffers:  src0  in   f32  8x64x32x32  abcd
 //           src1  in   f32  8x64x32x32  acdb
 //           dst   out  f32  8x64x32x32  abcd
-// Launches: add_mixed  global 65536, local 256
+// Launches: add_mixed  global 262144, local 256
 // Work:     524288 operations
 
 #pragma OPENCL FP_CONTRACT OFF
 
 enum {
     C = 64, H = 32, W = 32,
-    TILE_ROWS = 64, TILE_COLUMNS = 32,
+    TILE_C = 16, TILE_HW = 32,
 };
 
 // Each item computes one run of dst, gathering from tensors in other layouts.
@@ -22,37 +22,63 @@ __attribute__((reqd_work_group_size(256, 1, 1)))
 kernel void add_mixed(const global float *restrict src0, const global float *restrict src1,
                       global float *restrict dst) {
     const int thread = get_local_id(0) & 0xff;
-    const int group = get_group_id(0) & 0xff;
-    const int first_n = group / (H * W / TILE_COLUMNS);
-    const int first_hw = group % (H * W / TILE_COLUMNS) * TILE_COLUMNS;
+    const int group = get_group_id(0) & 0x3ff;
+    const int first_n = group / (C / TILE_C * (H * W / TILE_HW));
+    const int first_c = group / (H * W / TILE_HW) % (C / TILE_C) * TILE_C;
+    const int first_hw = group % (H * W / TILE_HW) * TILE_HW;
 
-    // A line of a tile holds the columns of one run of dst. Its length sends neighbouring runs to other banks.
-    local float src1_tile[TILE_COLUMNS / 4][260] __attribute__((aligned(16)));
-    #pragma unroll
-    for (int first_number = 0; first_number < TILE_COLUMNS * TILE_ROWS / 4; first_number += 256) {
-        const int number = first_number + thread;
-        const int column = number / (TILE_ROWS / 4);
-        const int row = number % (TILE_ROWS / 4) * 4;
-        const global float *run_at = src1 + (first_n * H * W + first_hw + column) * C + row;
-        const float4 run = *(const global float4 *)run_at;
-        *(local float4 *)&src1_tile[column / 4][column % 4 * TILE_ROWS + row] = run;
+    float4 src0_runs[1];
+    {
+        const int stretch = thread / (TILE_HW / 4);
+        const int run = thread % (TILE_HW / 4);
+        const int place = run * 4;
+        const int offset = (first_n * C + first_c + stretch) * H * W + first_hw + place;
+        src0_runs[0] = thread < TILE_C * (TILE_HW / 4) && first_c + stretch < C
+            ? *(const global float4 *)(src0 + offset)
+            : (float4)0;
     }
+
+    local float src1_tile[560] __attribute__((aligned(16)));
+    float4 src1_runs[1];
+    {
+        const int stretch = thread / (TILE_C / 4);
+        const int run = thread % (TILE_C / 4);
+        const int place = run * 4;
+        const int offset = (first_n * H * W + first_hw + stretch) * C + first_c + place;
+        src1_runs[0] = thread < TILE_HW * (TILE_C / 4) && first_hw + stretch < H * W
+            ? *(const global float4 *)(src1 + offset)
+            : (float4)0;
+    }
+    {
+        const int stretch = thread / (TILE_C / 4);
+        const int run = thread % (TILE_C / 4);
+        if (thread < TILE_HW * (TILE_C / 4)) {
+            const int place = run * 4;
+            src1_tile[stretch * 17 + place] = src1_runs[0].s0;
+            src1_tile[stretch * 17 + place + 1] = src1_runs[0].s1;
+            src1_tile[stretch * 17 + place + 2] = src1_runs[0].s2;
+            src1_tile[stretch * 17 + place + 3] = src1_runs[0].s3;
+        }
+    }
+
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    #pragma unroll
-    for (int first_number = 0; first_number < TILE_ROWS * TILE_COLUMNS / 4; first_number += 256) {
-        const int number = first_number + thread;
-        const int row = number / (TILE_COLUMNS / 4);
-        const int column = number % (TILE_COLUMNS / 4) * 4;
-        const int hw = first_hw + column;
-        const float4 src1_run = (float4)(src1_tile[column / 4][row], src1_tile[column / 4][TILE_ROWS + row],
-                                         src1_tile[column / 4][TILE_ROWS * 2 + row],
-                                         src1_tile[column / 4][TILE_ROWS * 3 + row]);
-        const global float *a_at = src0 + (first_n * C + row) * H * W + hw;
-        const float4 a = *(const global float4 *)a_at;
-        const float4 b = src1_run;
-        const float4 value = a + b;
-        global float *dst_at = dst + (first_n * C + row) * H * W + hw;
-        *(global float4 *)dst_at = value;
+    {
+        const int stretch = thread / (TILE_HW / 4);
+        const int run = thread % (TILE_HW / 4);
+        const int place = run * 4;
+        const int offset = (first_n * C + first_c + stretch) * H * W + first_hw + place;
+        if (thread < TILE_C * (TILE_HW / 4) && first_c + stretch < C) {
+            float src1_pieces[4];
+            #pragma unroll
+            for (int element = 0; element < 4; element++) {
+                src1_pieces[element] = src1_tile[(place + element) * 17 + stretch];
+            }
+            const float4 src1_run = vload4(0, src1_pieces);
+            const float4 a = src0_runs[0];
+            const float4 b = src1_run;
+            const float4 value = a + b;
+            *(global float4 *)(dst + offset) = value;
+        }
     }
 }

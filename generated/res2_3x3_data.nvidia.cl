@@ -78,9 +78,15 @@ static inline uchar8 s32_to_u8x8(int8 x) {
     return (uchar8)(as_uchar4(ptx_pack_u8(x.s0123)), as_uchar4(ptx_pack_u8(x.s4567)));
 }
 
+// Hides what a word was made of. Otherwise the compiler stores four elements at a time, which is parts of sectors.
+static inline uint ptx_keep_word(uint word) {
+    __asm__("" : "+r"(word));
+    return word;
+}
+
 // Word by word: after one cast of the whole, compilers split the memory access into narrow ones.
 static inline uint2 uchar8_to_words(uchar8 x) {
-    return (uint2)(as_uint(x.s0123), as_uint(x.s4567));
+    return (uint2)(ptx_keep_word(as_uint(x.s0123)), ptx_keep_word(as_uint(x.s4567)));
 }
 
 // Each work-group computes a tile of pixels by channels.

@@ -132,9 +132,15 @@ static inline ushort4 f32_to_bf16x4(float4 x) {
     return (ushort4)(as_ushort2(ptx_pack_bf16(x.s01)), as_ushort2(ptx_pack_bf16(x.s23)));
 }
 
+// Hides what a word was made of. Otherwise the compiler stores four elements at a time, which is parts of sectors.
+static inline uint ptx_keep_word(uint word) {
+    __asm__("" : "+r"(word));
+    return word;
+}
+
 // Word by word: after one cast of the whole, compilers split the memory access into narrow ones.
 static inline uint2 ushort4_to_words(ushort4 x) {
-    return (uint2)(as_uint(x.s01), as_uint(x.s23));
+    return (uint2)(ptx_keep_word(as_uint(x.s01)), ptx_keep_word(as_uint(x.s23)));
 }
 
 // Each work-group sums a tile of output channels by taps and input channels over its pixels.

@@ -75,9 +75,16 @@ static inline uchar16 f32_to_u8x16(float16 x) {
                      as_uchar4(ptx_round_u8(x.s89ab)), as_uchar4(ptx_round_u8(x.scdef)));
 }
 
+// Hides what a word was made of. Otherwise the compiler stores four elements at a time, which is parts of sectors.
+static inline uint ptx_keep_word(uint word) {
+    __asm__("" : "+r"(word));
+    return word;
+}
+
 // Word by word: after one cast of the whole, compilers split the memory access into narrow ones.
 static inline uint4 uchar16_to_words(uchar16 x) {
-    return (uint4)(as_uint(x.s0123), as_uint(x.s4567), as_uint(x.s89ab), as_uint(x.scdef));
+    return (uint4)(ptx_keep_word(as_uint(x.s0123)), ptx_keep_word(as_uint(x.s4567)), ptx_keep_word(as_uint(x.s89ab)),
+                   ptx_keep_word(as_uint(x.scdef)));
 }
 
 // Each item computes one run of consecutive elements.

@@ -25,12 +25,15 @@ local SETTING_CHOICES = {
 ---@class Target
 ---@field settings table<string, integer|boolean> defaults that a spec can override
 ---@field attributes? fun(kernel: Kernel): string[]
+---@field most_threads? integer in a work-group, where every device is known to allow more than `group_size`
 ---@field prefers_aligned? boolean unaligned vector accesses are slow
 ---@field may_saturate_nan? boolean its drivers are not all known to convert an f32 NaN to the integer 0
 ---@field is_serial? boolean a work-group's items run one after another, so branches are cheap and index arithmetic not
 ---@field stream? fun(address: string, value: string): string a store of an aligned vector that bypasses the caches
----@field read_once? fun(program: Program, words: integer): string names a read whose line leaves the cache first
+---@field read_advised? fun(program: Program, advice: Advice, words: integer): string names a guarded read
+---@field keep_word? fun(program: Program): string names an identity on uint that its compiler cannot see through
 ---@field limit_registers? fun(program: Program, count: integer) of the one kernel that has no required work-group size
+---@field has_tall_windows? boolean a tile that holds its window keeps its height with many columns
 ---@field joins_launches? boolean preparations had better share a launch
 ---@field block_read? fun(pack: Pack, view: View, start: Expr): string
 ---@field block_write? fun(pack: Pack, view: View, start: Expr, value: string): string

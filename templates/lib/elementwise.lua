@@ -2,7 +2,6 @@
 local exchange = require "lib.elementwise.exchange"
 local items = require "lib.elementwise.items"
 local merge = require "lib.elementwise.merge"
-local slab = require "lib.elementwise.slab"
 local text = require "lib.text"
 local traversal = require "lib.elementwise.traversal"
 
@@ -94,8 +93,8 @@ function elementwise.launch(program, options)
         may_hold = crossing ~= nil and lanes == 1 and not options.shifts_views,
         compute_run = compute_run,
     }
-    local may_share = work.may_hold and program.target.prefers_aligned
-    if not (may_share and (slab.launch(program, work) or exchange.launch(program, work))) then
+    local may_share = options.operands and lanes == 1 and not options.shifts_views and program.target.prefers_aligned
+    if not (may_share and exchange.launch(program, work)) then
         items.launch(program, work)
     end
 end

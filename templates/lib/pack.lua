@@ -152,7 +152,7 @@ function Pack:access_type(view, start)
     if view:alignment_at(start) % bytes ~= 0 then
         return program.target.unaligned and program.target.unaligned(program, self:c_type(view.type), view.type.size)
     end
-    return self:word_type(view.type) or self:c_type(view.type)
+    return self:packed_type(view.type)
 end
 
 ---@param data_type DataType
@@ -172,13 +172,19 @@ function Pack:rewrap(value, words_type, data_type, to_words)
     local c_type = self:c_type(data_type)
     if data_type.size >= 4 or not words_type:find "^uint" then
         return value
+    end
+    local unwrapped = to_words and (value:match("^" .. c_type .. "_from_words(%b())$"))
+    if unwrapped then
+        return text.operand(unwrapped:sub(2, -2))
     elseif words_type == "uint" then
         return ("as_%s(%s)"):format(to_words and words_type or c_type, value)
     end
     local env = { words = words_type, scalar = data_type.c, width = self.width, per_word = 4 // data_type.size }
+    local program = self.kernel.program
     env.to_words = to_words
+    env.keep = to_words and program.target.keep_word and program.target.keep_word(program) or false
     local name = c_type .. (to_words and "_to_words" or "_from_words")
-    return ("%s(%s)"):format(self.kernel.program:helper(name, "lib/pack/words.cl", env), value)
+    return ("%s(%s)"):format(program:helper(name, "lib/pack/words.cl", env), value)
 end
 
 ---@param words string
@@ -212,15 +218,7 @@ function Pack:read_whole(view)
     if access then
         return self:rewrap("*" .. view:address_as(start, access, "const "), access, view.type, false)
     end
-    local address, words = view:address_as(start, view.type.c, "const "), self.width * view.type.size // 4
-    local is_worth_shifting = view.type.size == 2 or view.type.size == 4 -- bytes would have to be unpacked again
-    if view.room and is_worth_shifting and words >= 4 and words <= 16 then
-        local env = { scalar = view.type.c, size = view.type.size, width = self.width, text = text }
-        env.whole = self:from_words(("vload%d(0, word)"):format(words), view.type)
-        local read = self.kernel.program:helper("read_shifted_" .. self:c_type(view.type), "lib/pack/shifted.cl", env)
-        return ("%s(%s, %s)"):format(read, address, view.room)
-    end
-    return ("vload%d(0, %s)"):format(self.width, address)
+    return ("vload%d(0, %s)"):format(self.width, view:address_as(start, view.type.c, "const "))
 end
 
 ---One statement that writes the whole run, guard aside, if there is one.
@@ -281,6 +279,7 @@ function Pack:shorten(name, view, qualifier)
     if
         self.length == 1
         or view.held
+        or view.rest
         or view.pointer ~= view.buffer
         or #tostring(view.offset) <= LONGEST_INLINE_OFFSET
     then
@@ -290,19 +289,22 @@ function Pack:shorten(name, view, qualifier)
     return declaration, nearby(view)
 end
 
----An expression for an aligned run as words, which are zero where the view does not exist.
+---An expression for an aligned run as words.
 ---@param view View
+---@param otherwise? string where the view does not exist; zeros by default
 ---@return string
-function Pack:read_words(view)
+function Pack:read_words(view, otherwise)
     local program, start, bytes = self.kernel.program, assert(self:start_of(view)), self.width * view.type.size
     local by_element, for_all = self:split_condition(view.guard)
     assert(by_element.always and view:alignment_at(start) % bytes == 0, "the run is not whole and aligned")
-    if view.is_transient and program.target.read_once and bytes <= 16 then
-        local exists = for_all.always and "true" or for_all
-        return ("%s(%s, %s)"):format(program.target.read_once(program, bytes // 4), view:address(start), exists)
+    local words, address = types.vector("uint", bytes // 4), view:address_in(self.kernel, start)
+    otherwise = otherwise or ("(%s)0"):format(words)
+    if view.advice and program.target.read_advised and bytes <= 16 and not for_all.never then
+        local read = program.target.read_advised(program, view.advice, bytes // 4)
+        return ("%s(%s, %s, %s)"):format(read, address, for_all.always and "true" or for_all, otherwise)
     end
-    local words = types.vector("uint", bytes // 4)
-    return for_all:choose("*" .. view:address_as(start, words, "const "), ("(%s)0"):format(words))
+    local read = ("*(const %s %s *)%s"):format(view.space or "global", words, text.operand(address))
+    return for_all:choose(read, otherwise)
 end
 
 ---An expression for the run's values, which are zero where the view does not exist.
@@ -313,6 +315,11 @@ function Pack:read(view, as)
     as = as or view.type
     if view.held then
         return self:convert(view.held, view.type, as)
+    elseif view.rest then
+        local T = self:c_type(as)
+        local join = self.kernel.program:helper("join_" .. T, "lib/pack/join.cl", { T = T, width = self.width })
+        local first, rest = self:read(text.with(view, { rest = false }), as), self:read(view.rest.view, as)
+        return ("%s(%s, %s, %s)"):format(join, first, rest, view.rest.from)
     elseif view.guard.never then
         return self:splat("0", as)
     end
@@ -322,12 +329,40 @@ function Pack:read(view, as)
     end
     local start = by_element.always and self.lanes == 1 and self.width > 1 and self:start_of(view)
     local bytes, access = self.width * view.type.size, start and self:access_type(view, start)
-    local is_once = view.is_transient and self.kernel.program.target.read_once and bytes >= 4 and bytes <= 16
-    if access and (is_once or view.type.size < 4 and access:find "^uint") then -- a choice takes narrow vectors apart
+    local is_advised = view.advice and self.kernel.program.target.read_advised and bytes >= 4 and bytes <= 16
+    if access and (is_advised or view.type.size < 4 and access:find "^uint") then -- a choice takes narrow vectors apart
         return self:convert(self:from_words(self:read_words(view), view.type), view.type, as)
     end
     local stored = by_element.always and self:read_whole(view) or per_element.gather(self, view)
     return self:convert(for_all:choose(stored, self:splat("0", view.type)), view.type, as)
+end
+
+---@param data_type DataType
+---@return string type that holds a run in the fewest registers: words, where the elements are narrow
+function Pack:packed_type(data_type)
+    return self:word_type(data_type) or self:c_type(data_type)
+end
+
+---Like `read` of an aligned run, as its `packed_type`.
+---@param view View
+---@return string
+function Pack:read_packed(view)
+    local words = self:word_type(view.type)
+    if not words then
+        return self:read(view)
+    end
+    local by_element, for_all = self:split_condition(view.guard)
+    if by_element.always then
+        return self:read_words(view)
+    end
+    return for_all:choose(self:rewrap(per_element.gather(self, view), words, view.type, true), ("(%s)0"):format(words))
+end
+
+---@param packed string from `read_packed`
+---@param data_type DataType
+---@return string values
+function Pack:unpacked(packed, data_type)
+    return self:word_type(data_type) and self:from_words(packed, data_type) or packed
 end
 
 ---Declares a variable that holds the run's values.
@@ -353,11 +388,13 @@ function Pack:write(view, value, from)
     local pointer
     pointer, view = self:shorten(view.buffer .. "_at", view, "")
     local padding_by_element, padding_for_all = self:split_condition(view.inside:given(view.guard))
-    value = self:convert(value, from, view.type)
+    -- Padding is cleared while the elements are apart, before narrow ones are packed into words.
+    local masked = self:word_type(view.type) and from.size >= 4 and from or view.type
+    value = self:convert(value, from, masked)
     if not padding_by_element.always then
-        value = per_element.mask(self, view, padding_by_element, value)
+        value = per_element.mask(self, text.with(view, { type = masked }), padding_by_element, value)
     end
-    value = padding_for_all:choose(value, self:splat("0", view.type))
+    value = self:convert(padding_for_all:choose(value, self:splat("0", masked)), masked, view.type)
     local by_element, for_all = self:split_condition(view.guard)
     local store = by_element.always and self:write_whole(view, value) or per_element.scatter(self, view, value)
     return for_all:guard(text.join { pointer, store })

@@ -116,7 +116,7 @@ function Program:define(definitions)
         row[i] = index.size(self.spelling[name] or name, value)
         self.sizes[name] = row[i]
     end
-    table.insert(self.size_rows, row)
+    self.size_rows[#self.size_rows + 1] = row[1] and row
     return table.unpack(row)
 end
 

@@ -22,7 +22,7 @@ local text = require "lib.text"
 ---@field tag? string absent for a view
 ---@field parts Part[] outermost first
 ---@field padded (Expr|false)[] false where the tensor is broadcast
----@field is_transient? boolean what is read from it need not stay in the caches
+---@field advice? Advice for reading it
 ---@field base Expr
 ---@field count Expr elements in the buffer
 local Tensor = {}
@@ -129,7 +129,7 @@ end
 
 ---@return Tensor tensor whose lines the caches give up first, on targets that can ask for that
 function Tensor:transient()
-    return text.with(self, { is_transient = true })
+    return text.with(self, { advice = "once" })
 end
 
 ---A view of every `step`-th element along a dimension without blocks.

@@ -54,6 +54,16 @@ function text.times(count, make)
 end
 
 ---@generic T
+---@param count integer
+---@param item T
+---@return T[]
+function text.filled(count, item)
+    return text.times(count, function()
+        return item
+    end)
+end
+
+---@generic T
 ---@param ... T[]
 ---@return T[]
 function text.concat(...)

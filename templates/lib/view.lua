@@ -3,6 +3,9 @@ local gcd = require("lib.numbers").gcd
 local text = require "lib.text"
 local types = require "lib.types"
 
+---For the caches: a line may be the first to go once it is read, or the next line will soon be read too.
+---@alias Advice "once"|"ahead"
+
 ---@class View
 ---@field buffer string
 ---@field pointer string the C pointer that `offset` counts from
@@ -13,11 +16,12 @@ local types = require "lib.types"
 ---@field space? "local" global by default
 ---@field held? string the values, where they are in registers already
 ---@field is_streamed? boolean what is written here need not stay in the caches
----@field is_transient? boolean nor need what is read here
----@field room? Expr elements from its run's first to the buffer's end, if an unaligned read had better take in more
+---@field advice? Advice for reading it
+---@field rest? { view: View, from: Expr }|false where a run goes on, from one of its components but the first
 ---@field offset Expr
 ---@field guard Condition the place is in the buffer
 ---@field inside Condition the place holds data rather than padding
+---@field surely_inside? Condition|false a simpler one, which implies `inside` where it holds for a whole run
 local View = {}
 View.__index = View
 
@@ -33,7 +37,7 @@ function View.new(tensor, offset, guard, inside)
         alignment = 0,
         stored = tensor.type,
         type = tensor.type,
-        is_transient = tensor.is_transient,
+        advice = tensor.advice,
         offset = offset,
         guard = guard,
         inside = inside,
@@ -94,9 +98,10 @@ end
 
 ---The address, with what is constant in an unrolled loop added last, so that the loop's turns share the rest.
 ---@param kernel Kernel
+---@param offset? Expr the view's own by default
 ---@return string
-function View:address_in(kernel)
-    local rest, constant = kernel:split_constant(self.offset)
+function View:address_in(kernel, offset)
+    local rest, constant = kernel:split_constant(offset or self.offset)
     return self:address(rest) .. (constant.value == 0 and "" or (" + " .. tostring(constant)):gsub("^ %+ %-", " - "))
 end
 

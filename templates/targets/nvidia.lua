@@ -13,6 +13,7 @@ return {
         cache_bytes = 392 * 1024, -- a compute unit's share of L2
         local_bytes = 98304, -- what every sm_80 and later chip gives one work-group
     },
+    most_threads = 1024,
     prefers_aligned = true,
     joins_launches = true,
     tiles = "targets.nvidia.tiles",
@@ -23,6 +24,9 @@ return {
             local wrapper = from.is_float and to.size == 1 and "round" or "pack"
             env.pack = ptx(program, wrapper, { suffix = "_" .. to.name, to = to.name })
             return program:helper(name, "targets/nvidia/narrow.cl", env)
+        elseif from.size == 1 and to.size == 1 and width >= 4 then
+            env.helper, env.text = "saturate", text
+            return program:helper(name, "targets/nvidia/bytes.cl", env)
         elseif (from.size == 1 or from.name == "bf16") and to.name == "f32" and width * from.size >= 4 then
             env.permute = from.size == 1 and ptx(program, "permute")
             return program:helper(name, "targets/nvidia/widen.cl", env)
@@ -40,9 +44,13 @@ return {
         program.needs.compute_capability = program.needs.compute_capability or 80
         program.driver_option = "-cl-nv-maxrregcount=" .. count
     end,
-    read_once = function(program, words)
-        local env = { suffix = "_" .. 4 * words, words = words, T = types.vector("uint", words), text = text }
-        return ptx(program, "read_once", text.with(env, { policy = ptx(program, "evict_first") }))
+    read_advised = function(program, advice, words)
+        local env = { suffix = ("_%s_%d"):format(advice, 4 * words), words = words, T = types.vector("uint", words) }
+        env.text, env.policy = text, advice == "once" and ptx(program, "evict_first")
+        return ptx(program, "read", env)
+    end,
+    keep_word = function(program)
+        return ptx(program, "keep_word")
     end,
     atomic_add = function(program)
         return ptx(program, "atomic_add")

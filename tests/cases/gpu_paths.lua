@@ -1,6 +1,6 @@
 -- Ways of fetching and storing that only GPU targets take, and only for certain layouts and alignments.
 local NVIDIA, ALL = { "nvidia", "nvidia-hopper" }, { "nvidia", "nvidia-hopper", "portable" }
-local ELEMENTWISE, HOPPER = { "nvidia", "portable" }, { "nvidia-hopper" }
+local HOPPER = { "nvidia-hopper" }
 
 local function weights(name, shape, input, spec)
     spec.op, spec.shape, spec.src, spec.diff_dst = "conv_bwd_weights", shape, input, input
@@ -46,7 +46,7 @@ for _, input in ipairs { "bf16", "f32" } do
         targets = { "nvidia" },
     })
 end
-weights("ragged_depthwise_blocks", "g8mb2ic8oc8ih17iw6kh3kw3", "bf16", { targets = ELEMENTWISE })
+weights("ragged_depthwise_blocks", "g8mb2ic8oc8ih17iw6kh3kw3", "bf16", { targets = { "nvidia", "portable" } })
 
 local function data(name, shape, input, spec)
     spec.op, spec.shape, spec.src, spec.dst = "deconv", shape, input, input
@@ -66,47 +66,3 @@ data("gathered_images_with_zeros", "g2mb3ic80oc72ih7oh14kh1sh2ph0", "u8:nchw", {
 data("patches_into_planes", "mb2ic32oc3ih8oh16kh7sh2ph3", "u8:nchw", { targets = ALL })
 data("rows_in_strands", "mb16ic128oc136ih3kh3ph1", "u8", { post_ops = { "sum" }, targets = NVIDIA })
 data("dots_down_columns", "g8mb2ic8oc8ih9kh5ph2", "u8", { variant = "depthwise_dot", targets = { "nvidia" } })
-
-local function reorder(name, shape, src, dst)
-    kernel(name) { op = "reorder", shape = shape, src = src, dst = dst, targets = ELEMENTWISE }
-end
-
-reorder("reads_step_back", "2x32x25x25", "s8:nchw", "s8:nhwc")
-reorder("writes_step_back", "2x64x30x34", "s8:nhwc", "s8:nchw")
-reorder("both_step_back", "602x273", "bf16:ab", "u8:ba")
-reorder("both_sides_odd", "304x601", "u8:ab", "f32:ba")
-reorder("slabs", "3x300x7x7", "s8:nhwc", "s8:nchw")
-reorder("slabs_of_another_type", "2x72x9x9", "f32:nhwc", "bf16:nchw")
-reorder("slabs_of_stretches", "601x135", "s8:ab", "u8:ba")
-reorder("slabs_out_of_line", "2x3x71x73", "u8:nchw", "u8:nhwc")
-reorder("stacked_blocks", "20x40x6x6", "bf16:nchw", "bf16:NChw16n16c")
-reorder("cut_into_blocks", "2x72x5x5", "s8:nhwc", "s8:nChw16c")
-kernel "runs_across_broadcast_rows" {
-    op = "binary",
-    alg = "add",
-    shape = "9x20x7x7:1x20",
-    src0 = "s8",
-    src1 = "s8",
-    dst = "s8",
-    targets = ELEMENTWISE,
-}
-kernel "runs_within_long_rows" {
-    op = "binary",
-    alg = "add",
-    shape = "3x5x301:3x1x301",
-    src0 = "bf16",
-    src1 = "bf16",
-    dst = "bf16",
-    targets = ELEMENTWISE,
-}
-for name, src1 in pairs { slabs_of_two_alignments = "bf16:axb", slabs_of_blocks_and_bytes = "bf16:aBx4b" } do
-    kernel(name) {
-        op = "binary",
-        alg = "add",
-        shape = src1 == "bf16:axb" and "1x130x257:1x130x257" or "1x67x259:1x67x259",
-        src0 = "s8:axb",
-        src1 = src1,
-        dst = "f16:abx",
-        targets = ELEMENTWISE,
-    }
-end

@@ -55,8 +55,6 @@ test_each_case_takes_its_path() {
     expect_in tf32_with_foresight.nvidia-hopper.cl "ptx_prefetch"
     expect_in rows_in_strands.nvidia-hopper.cl "image"
     expect_in byte_planes.nvidia-hopper.cl "transpose_bytes"
-    expect_in writes_step_back.nvidia.cl "Each row steps back"
-    expect_in reads_step_back.nvidia.cl "lead"
     for name in sliding_{bf16,tf32}{,_in_thirds}; do
         expect_in "$name.nvidia-hopper.json" '"sliding"'
     done
@@ -72,12 +70,6 @@ test_each_case_takes_its_path() {
     for name in gathered_{images,rows,zeros,images_with_zeros}; do
         expect_in "$name.nvidia.cl" "results"
     done
-    expect_in slabs_of_stretches.nvidia.cl "src_slab" "lead"
-    expect_in slabs_of_two_alignments.nvidia.cl src0_slab src1_slab
-    expect_in slabs_out_of_line.nvidia.cl overhang
-    expect_in slabs.nvidia.cl "src_slab"
-    expect_in slabs_of_another_type.nvidia.cl "src_slab"
-    expect_in runs_within_long_rows.nvidia.cl "if (column < W - 7)" "read_shifted_ushort8"
     for name in odd_channels_in_place planes_in_place planes_with_taps byte_planes planes_with_zeros_between; do
         expect_not_in "$name.nvidia.cl" "packed_" "plain_dst"
     done

@@ -45,7 +45,7 @@ local function find_fault(source)
         end
     end
     -- Emulated products finish at once, so only the text shows a missing wait.
-    local after_products = code:match ".*ptx_commit_products%(%);(.*)"
+    local after_products = code:match "^.*ptx_commit_products%(%);(.*)"
     if after_products and not after_products:find "ptx_wait_for_products_0%(%);.*ptx_pin_" then
         return "sums that are read while products may run", after_products:sub(1, 200)
     end

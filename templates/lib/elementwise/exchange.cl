@@ -1,55 +1,58 @@
-${kernel:each_group(tiles)}
-$ local held_columns = COLUMNS + halo
-$ local function coords(row, column)
-$     local within = { [across] = row, [along] = column }
-$     if stack then within[stack.dim], within[along] = column // stack.of, column % stack.of end
-$     return tiling.coords(kernel, output, within)
-$ end
-$ local function place(crossed, row, column)
-$     return ("%s_tile[%s][%s]"):format(crossed.tensor.name, column // pack.width, column % pack.width * crossed.span + row)
-$ end
-$ local function lead_of(crossed, column)
-$     return crossed.steps_back and tiling.lead(crossed.tensor, crossed.pack, coords, column, halo) or 0
+${tile:name_corner()}
+$ local written, width = tile.written, pack.width
+$ local runs = index.ceil_div(written.length + (tile.has_halo and 0 or math.max(tile.sector - tile.alignment, 0)), width)
+$ local start, has_run, is_own
+$ local function each_run(declare)
+$ local opening, is_busy, passes = tile:each_run(runs, written.count)
+${declare and declare(passes) or ""}
+${opening}
+    $ start = written:start_of(stretch)
+    $ if tile.sector > 1 then
+    // Each stretch steps back to where a sector of ${output.name} begins.
+    $ end
+    ${let("lead", tile:offset_of(output, start) % tile.sector)}
+    ${let("place", run * width - lead)}
+    ${tile:name_offset(tile:offset_of(output, start) + place, width)}
+    $ local exists, before, left = written:locate(tile.corner, start)
+    $ local lowest, limit = tile.has_halo and 0 - before or index.of(0), tile.has_halo and left or index.min(written.length, left)
+    $ has_run = is_busy & exists & index.at_least(place + (width - 1), lowest) & index.less(place, limit)
+    $ local is_whole = (place - lowest).multiple % width == 0 and (limit - place).multiple % width == 0
+    $ is_own = is_whole and index.TRUE or index.at_least(place + pack.index, lowest) & index.less(place + pack.index, limit)
 $ end
 
-// A line of a tile holds the columns of one run of ${output.name}. Its length sends neighbouring runs to other banks.
-$ for _, crossed in ipairs(crossing) do
-$ local tensor, run = crossed.tensor, crossed.pack
-local ${tensor.type.c} ${tensor.name}_tile[${held_columns // pack.width}][${crossed.pitch}] __attribute__((aligned(16)));
-${shared_loop("number", thread, kernel.group_size, held_columns * crossed.span // run.width, { unroll = true, scoped = true })}
-    ${digits(number, { { "column", held_columns }, { "row", crossed.span // run.width, run.width } })}
-    $ local view = tensor:at(coords(row, column - halo))
-    $ if crossed.steps_back then
-    ${let("lead", lead_of(crossed, column))}
-    $ local declaration
-    $ declaration, view = traversal.aligned_read(run, tensor, view.offset - lead)
-    ${declaration}
-    $ end
-    ${run:load("run", view:shifted(run.index))}
-    $ local access = run:word_type(tensor.type) or run:c_type(tensor.type)
-    ${run.width > 1 and ("*(local %s *)&"):format(access) or ""}${place(crossed, row, column)} = ${run:rewrap("run", access, tensor.type, true)};
+$ for _, tensor in ipairs(alike) do
+$ each_run(function(passes) return ("%s %s_runs[%s];"):format(pack:packed_type(tensor.type), tensor.name, passes) end)
+    $ -- Whole runs are quicker, unless other work-groups write what is not this one's.
+    $ local may_read = tensor.name == output.name and is_own or index.less(offset + pack.index, tensor.count)
+    $ local view = View.new(tensor, offset + pack.index, has_run & (is_own.always and is_own or may_read), index.TRUE)
+    ${tensor.name}_runs[${pass}] = ${pack:read_packed(view)};
 ${close()}
+
+$ end
+$ for _, operand in ipairs(held) do
+${operand:fetch()}
+
 $ end
 barrier(CLK_LOCAL_MEM_FENCE);
 
-${shared_loop("number", thread, kernel.group_size, ROWS * COLUMNS // pack.width, { unroll = true })}
-    ${digits(number, { { "row", ROWS }, { "column", COLUMNS // pack.width, pack.width } })}
-    $ if halo > 0 then
-    // Each row steps back to where a sector of ${output.name} begins.
+$ each_run()
+    ${skip_unless(has_run)}
+    $ local naming, within, rows = tile:locate_run(pack, start, place)
+    ${text.join(naming)}
+    $ local values = {}
+    $ for _, operand in ipairs(held) do
+    $ local taking
+    $ taking, values[operand.tensor] = operand:take(pack, within, rows)
+    ${taking}
     $ end
-    ${let("lead", halo > 0 and output:at(coords(row, 0)).offset % halo or 0)}
-    $ local start = output:at(coords(row, column)).offset - lead
-    ${halo > 0 and kernel:declare("offset", tostring(start), { lo = start.lo, hi = start.hi, multiple = pack.width }) or ""}
-    $ for dim, coord in ipairs(coords(row, column - lead)) do
-    ${let(output.labels[dim], coord)}
+    $ for _, tensor in ipairs(alike) do
+    $ values[tensor] = pack:unpacked(("%s_runs[%s]"):format(tensor.name, pass), tensor.type)
     $ end
-    $ local function exists(dim) return index.less(kernel.names[output.labels[dim]], output.padded[dim]) end
-    ${skip_unless(exists(across) & exists(along) & (stack and exists(stack.dim) or index.TRUE))}
-    ${let("first", column + halo - lead)}
-    $ for _, crossed in ipairs(crossing) do
-    $ local T = pack:c_type(crossed.tensor.type)
-    $ local elements = text.times(pack.width, function(i) return place(crossed, row + lead_of(crossed, first + i), first + i) end)
-    const ${T} ${crossed.held} = ${pack.width == 1 and elements[1] or ("(%s)(%s)"):format(T, text.join(elements, ", "))};
+    $ local corner = places.shifted(tile.corner, tile.halo, -1)
+    $ local function adjust(view, tensor)
+    $     local flat = View.new(tensor, offset + pack.index, is_own, is_own & view.inside:given(view.guard))
+    $     flat.surely_inside = rows and places.inside_both(output, rows, corner)
+    $     return tensor:is_laid_out_like(output) and flat or view
     $ end
-    ${compute()}
+    ${compute_run(pack, places.shifted(corner, within), values, adjust)}
 ${close()}

@@ -1,178 +1,167 @@
--- Transposing on a GPU: a work-group reads a tile of each crossing operand along that operand, and takes it out of
--- local memory along the output. Both sides then move whole lines, whatever their alignment.
+-- Changing layouts on a GPU. A work-group takes a tile of the output. It reads the operands that lie otherwise into
+-- local memory, each in its own order, and takes the output's runs from there. So all tensors move in long stretches,
+-- whatever their blocks and alignment.
+local Held = require "lib.elementwise.held"
 local Kernel = require "lib.kernel"
 local Pack = require "lib.pack"
+local Tile = require "lib.elementwise.tile"
+local View = require "lib.view"
 local index = require "lib.index"
 local numbers = require "lib.numbers"
+local pad_for_banks = require "lib.elementwise.banks"
+local places = require "lib.elementwise.places"
+local sides = require "lib.elementwise.sides"
 local text = require "lib.text"
-local tiling = require "lib.elementwise.tiling"
-local traversal = require "lib.elementwise.traversal"
 
 local exchange = {}
 
--- In bytes. A write to part of a sector makes the device read the rest, and takes several times as long.
-local BANK, WIDEST, SECTOR, LINE, TILE = 4, 16, 32, 128, 8192
+local LINE, SMALLEST_TILE, MOST_LOCAL = 128, 2048, 49152 -- bytes
+-- Bytes of a tile for each thread, whose registers they pass through. Those for an output of bytes are the largest, to
+-- spread each thread's index arithmetic over more elements.
+local USUAL_SHARE, LARGEST_SHARE, TOO_LARGE_SHARE = 48, 64, 80
 local FEWEST_ELEMENTS = 256 -- in a tile that is worth a work-group
+local FEWEST_TILES = 4 -- for each compute unit, unless they are the smallest
 
----An operand that runs across the output.
----@class Crossed
----@field tensor Tensor
----@field held string the variable that has its values for one run of the output
----@field pack Pack how it is read
----@field span Expr elements held for each column
----@field pitch integer elements in a line of its tile
----@field steps_back? boolean its columns are read from the aligned place before each
-
----A side of the tile: a whole block; all of a dimension that is short, or ragged and nearly short; or else `wanted`.
----@param part Part
----@param wanted integer
----@return integer
-local function side(part, wanted)
-    local size = part.size.value
-    return (part.is_block or size <= wanted or size < 2 * wanted and size % 16 ~= 0) and size or wanted
-end
-
----@alias Stack { dim: integer, size: integer, of: integer } so many blocks, each of so many columns, along a dimension
-
----Where the output's innermost block is shorter than a line, a tile's columns go on through the block around it.
----@param output Tensor
----@param across integer
----@return Stack?
-local function stacked_blocks(output, across)
-    local inner, outer = output.parts[#output.parts], output.parts[#output.parts - 1]
-    if inner == output:innermost() and outer.is_block and outer.dim ~= across and outer.dim ~= inner.dim then
-        local fitting = numbers.power_below(LINE // (inner.size.value * output.type.size))
-        return { dim = outer.dim, size = numbers.gcd(outer.size.value, fitting), of = inner.size.value }
-    end
-end
-
----@param kernel Kernel
 ---@param tensor Tensor
----@param rows Expr
----@param line_columns integer
----@return Crossed
-local function plan_reads(kernel, tensor, rows, line_columns)
-    local size, own = tensor.type.size, assert(tensor:innermost())
-    local crossed = { tensor = tensor, held = tensor.name .. "_run", span = rows }
-    local width = tensor:longest_run(own.dim, numbers.gcd(WIDEST // size, rows.value))
-    local wider = numbers.gcd(tensor.count.value, math.min(WIDEST // size, numbers.power_below(rows.value // 3)))
-    if width * size < BANK and wider > width and own.stride.value == 1 and tensor:is_plain() then
-        width, crossed.steps_back = wider, true
-        crossed.span = index.of(numbers.round_up(rows.value + wider - 1, wider))
+---@return Part[] parts that have several steps, innermost first
+local function steps_of(tensor)
+    local parts = {}
+    for i = #tensor.parts, 1, -1 do
+        parts[#parts + 1] = tensor.parts[i].size.value > 1 and tensor.parts[i] or nil
     end
-    local unit = math.max(width, BANK // size)
-    crossed.pack = Pack.new(kernel, width)
-    crossed.pitch = (numbers.ceil_div(line_columns * crossed.span.value, unit) | 1) * unit
-    return crossed
+    return parts
 end
 
----The digits of a work-group's tile. Dimensions with blocks come last, since their neighbours share lines.
----@param tensors Tensor[]
----@param sides table<integer, Expr>
----@param along integer
----@param halo integer
----@return DigitSpec[]
-local function tile_digits(tensors, sides, along, halo)
-    local output, slow, fast = tensors[1], {}, {}
-    for _, part in ipairs(output.parts) do
-        local dim, step, has_blocks = part.dim, sides[part.dim] or 1, false
-        for _, tensor in ipairs(tensors) do
-            has_blocks = has_blocks or tensor:block_of(dim) > index.of(step).value
+---Whether the output's order would take an operand in pieces shorter than a line, and not for its being broadcast.
+---@param operand Tensor
+---@param output Tensor
+---@return boolean
+local function lies_otherwise(operand, output)
+    local own, wanted, bytes = steps_of(operand), steps_of(output), operand.type.size
+    for i, part in ipairs(own[2] and wanted or {}) do
+        if not (own[i] and operand.padded[part.dim]) or bytes >= LINE then
+            return false
+        elseif own[i].dim ~= part.dim or own[i].unit ~= part.unit then
+            return true
+        elseif own[i].size.value ~= part.size.value then
+            local is_reread = wanted[i + 1] and not operand.padded[wanted[i + 1].dim]
+            return not is_reread and bytes * math.min(own[i].size.value, part.size.value) < LINE
         end
-        if not part.is_block then
-            table.insert(has_blocks and fast or slow, tiling.digit(output, dim, step, dim == along and halo or 0))
+        bytes = bytes * part.size.value
+    end
+    return false
+end
+
+---@param work ElementwiseWork
+---@return Tensor[] tensors the output, then those to hold
+---@return Tensor[] alike operands that are laid out like the output
+local function sort_operands(work)
+    local output = work.tensors[1]
+    local tensors, alike, seen = { output }, {}, {}
+    for i = 2, #work.tensors do
+        local tensor = work.tensors[i]
+        if not seen[tensor.name] and lies_otherwise(tensor, output) then
+            table.insert(tensors, tensor)
+        elseif not seen[tensor.name] and tensor:is_laid_out_like(output) then
+            table.insert(alike, tensor)
+        end
+        seen[tensor.name] = true
+    end
+    return tensors, alike
+end
+
+---@param tensors Tensor[]
+---@return boolean
+local function has_odd_blocks(tensors)
+    for dim in ipairs(tensors[1].dims) do
+        local block = sides.survey(tensors, dim)
+        if block ~= numbers.power_below(block) then
+            return true
         end
     end
-    return text.concat(slow, fast)
+    return false
 end
 
 ---@class Exchange
----@field rows integer along the crossing dimension
----@field columns integer along the output
----@field halo integer columns before the tile's own, where the output's rows do not start at sectors
----@field width integer of the output's runs
----@field stack? Stack
+---@field tile Tile
+---@field pack Pack the output's
+---@field held Held[]
+---@field sizes { [1]: string, [2]: integer }[] to define
+---@field local_bytes integer
 
+---@param program Program
 ---@param work ElementwiseWork
----@param crossing Tensor[]
+---@param tensors Tensor[]
+---@param lengths integer[] of the tile's sides
+---@param threads integer
 ---@return Exchange
-local function choose_tile(work, crossing)
-    local output, own, bytes = work.tensors[1], assert(crossing[1]:innermost()), 0
-    local inner, size = assert(output:innermost()), output.type.size
-    for _, tensor in ipairs(crossing) do
-        bytes = bytes + tensor.type.size
+local function plan(program, work, tensors, lengths, threads)
+    local output, sizes, prefix = tensors[1], {}, (work.options.suffix or "tile"):upper()
+    local named = text.map(lengths, function(side, dim)
+        if side == 1 or side == output.dims[dim].value then
+            return side == 1 and index.of(1) or output.dims[dim]
+        end
+        table.insert(sizes, { ("%s_%s"):format(prefix, output.labels[dim]:upper()), side })
+        return index.size(sizes[#sizes][1], side)
+    end)
+    local tile = Tile.new(Kernel.new(program, text.with(work.kernel_options, { group_size = threads })), tensors, named)
+    local width, held, local_bytes = math.min(work.width, numbers.power_below(tile.written.length.value)), {}, 0
+    local inner = assert(output:innermost())
+    -- Each piece of a run takes a register, unless blocks give them all a fixed distance. A block of 8 is a whole run.
+    local most_pieces = inner.is_block and inner.size.value ~= 8 and 16 or 8
+    for i = 2, #tensors do
+        held[i - 1] = Held.new(tile, tensors[i])
+        width = math.min(width, held[i - 1].piece * most_pieces)
     end
-    -- Bytes need a larger tile to have whole lines on both sides.
-    local is_of_bytes = bytes * size == 1 and own.size.value >= LINE
-    local stack, sector = stacked_blocks(output, work.crossing), SECTOR // size
-    local stacked = stack and stack.size or 1
-    local elements = (is_of_bytes and LINE * LINE or TILE // numbers.power_above(bytes)) // stacked
-
-    local is_ragged = output:is_plain() and inner.size.value % sector ~= 0
-    local wanted = (is_ragged and 2 * LINE or LINE) // size
-    local rows = side(own, numbers.power_below(elements // side(inner, wanted)))
-    local columns = side(inner, math.max(numbers.power_below(elements // rows), rows == own.size.value and 1 or wanted))
-    local halo = is_ragged and columns < inner.size.value and columns % sector == 0 and sector or 0
-    local width = numbers.gcd(math.min(work.options.width or WIDEST, (size < 4 and 8 or WIDEST) // size), columns)
-    width = halo > 0 and width or output:longest_run(inner.dim, width)
-    return { rows = rows, columns = columns * stacked, halo = halo, width = width, stack = stack }
+    for i, operand in ipairs(held) do
+        local piece = width % operand.piece == 0 and operand.piece or 1
+        held[i] = pad_for_banks(text.with(operand, { run = width, piece = piece }), tile.written)
+        local_bytes = local_bytes + held[i].count * operand.tensor.type.size
+    end
+    return { tile = tile, pack = Pack.new(tile.kernel, width), held = held, sizes = sizes, local_bytes = local_bytes }
 end
 
 ---@param program Program
----@param work ElementwiseWork with a crossing dimension
----@return boolean launched false where a tile would be too small or too large
+---@param work ElementwiseWork
+---@param tensors Tensor[]
+---@param alike Tensor[]
+---@return Exchange? plan for the best tile that fits in local memory, unless that is too small
+local function choose_plan(program, work, tensors, alike)
+    local settings = program.settings
+    local threads = settings.group_size
+    -- Preparations may share a launch, and then its work-group size.
+    local may_double = not work.options.is_preparation and 2 * threads <= (program.target.most_threads or 0)
+    local share = tensors[1].count.value * tensors[2].type.size // (FEWEST_TILES * settings.compute_units)
+    local most = math.min(math.max(share, SMALLEST_TILE), LARGEST_SHARE * threads * (may_double and 2 or 1))
+    local usual = threads * (tensors[1].type.size == 1 and LARGEST_SHARE or USUAL_SHARE)
+    while true do
+        local lengths, bytes = sides.choose(text.concat(tensors, alike), math.min(usual, most), most)
+        if index.product(lengths).value < FEWEST_ELEMENTS then
+            return nil
+        end
+        local is_large = may_double and bytes > TOO_LARGE_SHARE * threads
+        local chosen = plan(program, work, tensors, lengths, is_large and 2 * threads or threads)
+        if chosen.local_bytes <= math.min(settings.local_bytes, MOST_LOCAL) then
+            return chosen
+        end
+        most = most // 2
+    end
+end
+
+---@param program Program
+---@param work ElementwiseWork
+---@return boolean launched false where no operand needs it, or no tile suits
 function exchange.launch(program, work)
-    local options, output, across = work.options, work.tensors[1], assert(work.crossing)
-    local tensors = traversal.crossing_operands(work.tensors, across)
-    local tile, along = choose_tile(work, tensors), assert(output:innermost()).dim
-    local halo, stack, prefix = tile.halo, tile.stack, (options.suffix or "tile"):upper()
-    local kernel = Kernel.new(program, work.kernel_options)
-    local pack, local_bytes = Pack.new(kernel, tile.width), 0
-    local crossing = text.map(tensors, function(tensor)
-        local crossed = plan_reads(kernel, tensor, index.size(prefix .. "_ROWS", tile.rows), tile.width)
-        local elements = (tile.columns + halo) // tile.width * crossed.pitch
-        local_bytes = local_bytes + numbers.round_up(elements * tensor.type.size, WIDEST)
-        return crossed
-    end)
-    if tile.rows * tile.columns < FEWEST_ELEMENTS or local_bytes > math.min(program.settings.local_bytes, 4 * TILE) then
+    local tensors, alike = sort_operands(work)
+    local chosen = tensors[2] and not has_odd_blocks(tensors) and choose_plan(program, work, tensors, alike)
+    if not chosen then
         return false
     end
-    program:need_local_bytes(local_bytes)
-    local ROWS, COLUMNS = program:define { { prefix .. "_ROWS", tile.rows }, { prefix .. "_COLUMNS", tile.columns } }
-    local sides = { [across] = ROWS, [along] = COLUMNS }
-    if stack then
-        sides[along], sides[stack.dim] = index.of(stack.of), index.of(stack.size)
-    end
-
-    local function compute()
-        local held, coords = {}, text.map(output.labels, function(label)
-            return kernel.names[label]
-        end)
-        coords[along] = coords[along] + pack.index
-        for _, crossed in ipairs(crossing) do
-            held[crossed.tensor] = crossed.held
-        end
-        return work.compute_run(pack, coords, held, function(view, tensor)
-            local is_aligned = halo > 0 and tensor:is_laid_out_like(output)
-            return is_aligned and text.with(view, { offset = kernel.names.offset + pack.index }) or view
-        end)
-    end
-    kernel:launch(kernel:render("lib/elementwise/exchange.cl", {
-        text = text,
-        tiling = tiling,
-        traversal = traversal,
-        pack = pack,
-        halo = halo,
-        stack = stack or false,
-        ROWS = ROWS,
-        COLUMNS = COLUMNS,
-        tiles = tile_digits(work.tensors, sides, along, halo),
-        output = output,
-        crossing = crossing,
-        across = across,
-        along = along,
-        compute = compute,
-    }))
+    program:need_local_bytes(chosen.local_bytes)
+    program:define(chosen.sizes)
+    local env = { View = View, places = places, text = text, math = math }
+    env.output, env.alike, env.compute_run = tensors[1], alike, work.compute_run
+    chosen.tile.kernel:launch(chosen.tile.kernel:render("lib/elementwise/exchange.cl", text.with(chosen, env)))
     return true
 end
 

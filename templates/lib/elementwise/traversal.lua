@@ -1,7 +1,7 @@
 -- The order in which work-items cover an output, and how many elements each takes.
-local View = require "lib.view"
 local index = require "lib.index"
 local numbers = require "lib.numbers"
+local places = require "lib.elementwise.places"
 local text = require "lib.text"
 
 local traversal = {}
@@ -17,7 +17,6 @@ local traversal = {}
 -- A transposing tile, in runs along the output by elements along the crossing operand: enough of each that
 -- neighbouring work-items use up the cache lines they touch on both sides.
 local TILE_RUNS, TILE_ROWS = 4, 64
-local TILE_BLOCKS, LINE_BYTES = 16, 128 -- likewise, where only the blocks differ
 
 ---The longest run, up to `wanted`, that changes its coordinates with no carry between them.
 ---@param parts Part[]
@@ -88,37 +87,7 @@ function traversal.crossing_operands(tensors, dim)
     return operands
 end
 
----A run from an offset that has stepped back to be aligned, and so may lie in another row. It exists if it is whole.
----@param run Pack
----@param tensor Tensor
----@param start Expr
----@return string declaration
----@return View start
-function traversal.aligned_read(run, tensor, start)
-    local range = { lo = start.lo, hi = start.hi, multiple = run.width }
-    local declaration, offset = run.kernel:declare("offset", tostring(start), range)
-    local exists = index.at_least(offset, 0) & index.less(offset, tensor.count - (tensor.count.value % run.width))
-    return declaration, View.new(tensor, offset, exists, index.TRUE)
-end
-
----Whether some operand as large as the output goes on, where the output's innermost block ends.
----@param output Tensor
----@param operands Tensor[]
----@return boolean
-function traversal.is_cut_into_blocks(output, operands)
-    local inner = output:innermost()
-    for _, operand in ipairs(inner and inner.is_block and operands or {}) do
-        local own = operand:innermost()
-        local is_large = operand.count.value * 2 >= output.count.value
-        if own and inner and is_large and own.dim == inner.dim and own.size.value > inner.size.value then
-            return true
-        end
-    end
-    return false
-end
-
 ---@class TraversalOptions
----@field is_cut_into_blocks? boolean neighbouring items had better take several blocks at each place
 ---@field run integer wanted, a power of two
 ---@field crossing? integer a dimension to tile with the innermost
 ---@field may_turn_squares? boolean transposing in registers is worth it
@@ -148,19 +117,6 @@ local function plan_transposing(parts, crossing, options)
     end
 end
 
----A tile of blocks by enough places to fill a line of the output.
----@param parts Part[]
----@param wanted integer
----@param element_bytes integer
----@return Traversal
-local function plan_blocks(parts, wanted, element_bytes)
-    local inner = table.remove(parts)
-    local places = split_part(parts, #parts, numbers.power_below(LINE_BYTES // (inner.size.value * element_bytes)))
-    local position = position_of(parts, inner.dim)
-    local blocks = position and split_part(parts, position, TILE_BLOCKS)
-    return { parts = text.concat(parts, { blocks }, { places, inner }), run = numbers.gcd(wanted, inner.size.value) }
-end
-
 ---@param output Tensor
 ---@param options TraversalOptions
 ---@return Traversal
@@ -183,12 +139,14 @@ function traversal.plan(output, options)
     local transposing = crossing and plan_transposing(parts, crossing, text.with(options, { run = wanted }))
     if transposing then
         return transposing
-    elseif options.is_cut_into_blocks and #parts > 2 and parts[#parts - 1].dim ~= inner.dim then
-        return plan_blocks(parts, wanted, output.type.size)
-    elseif run == wanted or inner.is_block or #parts == 1 then
+    elseif run < wanted and #parts > 1 and options.prefers_aligned and is_flat and not options.one_dim then
+        local along = parts[places.find_row(parts, wanted)]
+        if not along.is_block and not output:is_padded(along.dim) then
+            return { parts = parts, run = wanted, is_flat = true, straddles = true }
+        end
+    end
+    if run == wanted or inner.is_block or #parts == 1 then
         return { parts = parts, run = run, is_flat = is_flat }
-    elseif options.prefers_aligned and is_flat and not options.one_dim and not output:is_padded() then
-        return { parts = parts, run = wanted, is_flat = true, straddles = true }
     end
     run = math.min(wanted, numbers.power_below(inner.size.value))
     local is_ragged = inner.size.value % run ~= 0

@@ -1,8 +1,8 @@
-static inline ${returns and scalar .. width or "void"} ${name}(${parameters}) {
+static inline ${result} ${name}(${parameters}) {
     $ if is_whole then
-    if (${is_whole}) ${whole}
+    if (${is_whole}) ${returns and give(whole) or whole}
     $ end
-    ${scalar} values[${width}];
+    ${type.c} values[${width}];
     $ if takes_value then
     vstore${width}(value, 0, values);
     $ end
@@ -11,6 +11,6 @@ static inline ${returns and scalar .. width or "void"} ${name}(${parameters}) {
         ${each}
     }
     $ if returns then
-    return vload${width}(0, values);
+    ${give(("vload%d(0, values)"):format(width))}
     $ end
 }

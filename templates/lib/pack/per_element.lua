@@ -78,8 +78,15 @@ local function call(pack, name, extracted, env)
     end
     env.parameters, env.width = table.concat(extracted.parameters, ", "), pack.width
     env.is_whole = env.whole and extracted.is_whole or false
+    -- Where two ways meet, compilers take a narrow vector apart, so it leaves the function as words.
+    local data_type, T = env.type, pack:c_type(env.type)
+    local words = env.returns and env.is_whole and pack:word_type(data_type) or T
+    env.result = env.returns and words or "void"
+    function env.give(value)
+        return ("return %s;"):format(pack:rewrap(value, words, data_type, true))
+    end
     name = pack.kernel.program:helper(name, "lib/pack/per_element.cl", env)
-    return ("%s(%s)"):format(name, table.concat(extracted.arguments, ", "))
+    return pack:rewrap(("%s(%s)"):format(name, table.concat(extracted.arguments, ", ")), words, data_type, false)
 end
 
 ---@param pack Pack
@@ -105,12 +112,11 @@ end
 ---@return string expression
 function per_element.gather(pack, view)
     local extracted, each, all = extract_view(pack, view, "const ")
-    local whole = pack:read_whole(all)
     return call(pack, "read_" .. view.buffer, extracted, {
-        scalar = view.type.c,
+        type = view.type,
         returns = true,
         takes_value = false,
-        whole = whole and ("return %s;"):format(whole),
+        whole = pack:read_whole(all),
         each = ("values[element] = %s;"):format(pack:single():read(each)),
     })
 end
@@ -126,7 +132,7 @@ function per_element.scatter(pack, view, value, store)
     table.insert(extracted.arguments, 2, value)
     local whole = not store and pack:write_whole(all, "value")
     return call(pack, (store and "add_to_" or "write_") .. view.buffer, extracted, {
-        scalar = view.type.c,
+        type = view.type,
         returns = false,
         takes_value = true,
         whole = whole and ("{\n%s\nreturn;\n}"):format(whole),
@@ -143,11 +149,22 @@ function per_element.mask(pack, view, keep, value)
     local extracted = extract(pack, keep)
     table.insert(extracted.parameters, 1, pack:c_type(view.type) .. " value")
     table.insert(extracted.arguments, 1, value)
+    if view.surely_inside then
+        local for_all = Condition.TRUE
+        for _, clause in ipairs(view.surely_inside.clauses) do
+            local shared, own = split_shared(pack, clause.left)
+            local extreme = shared + (clause.operator == "<" and own.hi or own.lo)
+            for_all = for_all & Condition.compare(extreme, clause.operator, clause.right)
+        end
+        table.insert(extracted.parameters, "bool is_inside")
+        table.insert(extracted.arguments, for_all.always and "true" or for_all.never and "false" or tostring(for_all))
+        extracted.is_whole = "is_inside"
+    end
     return call(pack, "zero_padding_of_" .. view.buffer, extracted, {
-        scalar = view.type.c,
+        type = view.type,
         returns = true,
         takes_value = true,
-        whole = "return value;",
+        whole = "value",
         each = ("values[element] = %s;"):format(extracted.condition:choose("values[element]", "0")),
     })
 end

@@ -2,7 +2,7 @@ $ local parts = {}
 $ for word = 0, width // per_word - 1 do
 $     local components = ""
 $     for i = 0, per_word - 1 do components = components .. ("%x"):format(word * per_word + i) end
-$     parts[word + 1] = to_words and ("as_uint(x.s%s)"):format(components) or ("as_%s%d(x.s%d)"):format(scalar, per_word, word)
+$     parts[word + 1] = to_words and (keep and keep .. "(as_uint(x.s%s))" or "as_uint(x.s%s)"):format(components) or ("as_%s%d(x.s%d)"):format(scalar, per_word, word)
 $ end
 $ local from, to = words, scalar .. width
 $ if to_words then from, to = to, from end

@@ -20,6 +20,13 @@ local function arithmetic_of(pointwise)
 end
 
 ---@param pointwise Pointwise
+---@return boolean whether both sources are integers with no scale
+local function has_whole_numbers(pointwise)
+    local inputs = pointwise.inputs
+    return not (inputs.src0.type.is_float or inputs.src1.type.is_float or inputs.src0_scale or inputs.src1_scale)
+end
+
+---@param pointwise Pointwise
 ---@param site Site
 ---@param arithmetic DataType
 ---@return fun(name: string, form?: string): string|false read an input, within `form`; false if there is none
@@ -43,6 +50,9 @@ function formulas.binary(pointwise, site)
     end
     local post_op_count = #pointwise.program.problem.post_ops
     local value = alg == "select" and "condition != 0 ? a : b" or post_ops.binary(site, alg, "a", "b", arithmetic)
+    if (alg == "min" or alg == "max") and arithmetic.is_float and has_whole_numbers(pointwise) then
+        value = ("f%s(a, b)"):format(alg) -- a third of the instructions, where no NaN has to be passed on
+    end
     return {
         source("a", "src0"),
         source("b", "src1"),

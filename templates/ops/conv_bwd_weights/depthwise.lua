@@ -47,7 +47,7 @@ end
 ---@return boolean
 function sharing.spares_diff_dst(conv)
     local has_room = 2 * count_bytes(conv, "o") <= cache_size(conv)
-    return conv.program.target.read_once ~= nil and has_room and not fits_in_cache(conv)
+    return conv.program.target.read_advised ~= nil and has_room and not fits_in_cache(conv)
 end
 
 ---@param conv Conv

@@ -5,6 +5,15 @@ static inline uint4 ${name}(uint4 x) {
     const uint2 high = (uint2)(${permute}(x.s0, x.s1, 0x7362), ${permute}(x.s2, x.s3, 0x7362));
     return (uint4)(${permute}(low.x, low.y, 0x5410), ${permute}(low.x, low.y, 0x7632), ${permute}(high.x, high.y, 0x5410), ${permute}(high.x, high.y, 0x7632));
 }
+$ elseif helper == "saturate" then
+// Saturates four bytes at a time. Those with the top bit are out of range.
+static inline ${to.c}${width} ${name}(${from.c}${width} x) {
+    $ for i = 0, width // 4 - 1 do
+    const uint word${i} = as_uint(x${width > 4 and (".s%x%x%x%x"):format(4 * i, 4 * i + 1, 4 * i + 2, 4 * i + 3) or ""}), beyond${i} = (word${i} >> 7 & 0x01010101u) * 0xff;
+    $ end
+    $ local saturated = to.name == "s8" and "as_char4((word%d | beyond%d) & 0x7f7f7f7fu)" or "as_uchar4(word%d & ~beyond%d)"
+    return (${to.c}${width})(${text.join(text.times(width // 4, function(i) return saturated:format(i, i) end), ", ")});
+}
 $ elseif helper == "pair_halves" then
 $ local T, parts = n == 2 and "uint" or "uint2", {}
 $ for i = 0, n - 1 do

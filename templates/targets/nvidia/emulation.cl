@@ -4,10 +4,14 @@ $ local T = wrapper:match "local (%w+) %*to"
 static inline void ${name}(local ${T} *to, int beyond, const global void *from, bool exists) {
     to[beyond * 16 / (int)sizeof *to] = exists ? *(const global ${T} *)from : (${T})0;
 }
-$ elseif name:find "^ptx_read_once" then
+$ elseif name:find "^ptx_read_" then
 $ local T = wrapper:match "inline (%w+)"
-static inline ${T} ${name}(const global void *from, bool exists) {
-    return exists ? *(const global ${T} *)from : (${T})0;
+static inline ${T} ${name}(const global void *from, bool exists, ${T} otherwise) {
+    return exists ? *(const global ${T} *)from : otherwise;
+}
+$ elseif name == "ptx_keep_word" then
+static inline uint ${name}(uint word) {
+    return word;
 }
 $ elseif name == "ptx_swap_lanes" then
 static inline float ${name}(float value) {

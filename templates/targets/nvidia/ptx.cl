@@ -51,14 +51,23 @@ static inline ulong ${name}(void) {
     __asm__("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
     return policy;
 }
-$ elseif wrapper == "read_once" then
+$ elseif wrapper == "read" then
+$ if not policy then
+// L2 also fetches the line beside this one.
+$ end
 $ local function each_word(format) return text.join(text.times(words, function(i) return format:format(i) end), ", ") end
-static inline ${T} ${name}(const global void *from, bool exists) {
-    uint word[${words}] = {0};
+static inline ${T} ${name}(const global void *from, bool exists, ${T} otherwise) {
+    uint word[] = { ${words > 1 and each_word "otherwise.s%d" or "otherwise"} };
     __asm__("{ .reg .pred exists; setp.ne.b32 exists, %${words + 1}, 0;"
-        "@exists ld.global.nc.L2::cache_hint${words > 1 and ".v" .. words or ""}.b32 {${each_word "%%%d"}}, [%${words}], %${words + 2}; }"
-        : ${each_word '"+r"(word[%d])'} : "l"(from), "r"((int)exists), "l"(${policy}()));
+        "@exists ld.global.nc.L2::${policy and "cache_hint" or "256B"}${words > 1 and ".v" .. words or ""}.b32 {${each_word "%%%d"}}, [%${words}]${policy and ", %" .. words + 2 or ""}; }"
+        : ${each_word '"+r"(word[%d])'} : "l"(from), "r"((int)exists)${policy and (', "l"(%s())'):format(policy) or ""});
     return (${T})(${each_word "word[%d]"});
+}
+$ elseif wrapper == "keep_word" then
+// Hides what a word was made of. Otherwise the compiler stores four elements at a time, which is parts of sectors.
+static inline uint ${name}(uint word) {
+    __asm__("" : "+r"(word));
+    return word;
 }
 $ elseif wrapper == "multiply_toward_zero" then
 static inline float ${name}(float a, float b) {

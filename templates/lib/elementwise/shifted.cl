@@ -1,9 +1,7 @@
-$ local words = width * size // 4
-// A run that is out of line, cut from the aligned ones around it. The buffer has `room` elements from `p` on.
-static inline ${scalar}${width} ${name}(const global ${scalar} *p, long room) {
-    if (room < ${width + 16 // size}) return vload${width}(0, p);
+// Words from an address that is out of line, cut from the aligned chunks around them.
+static inline ${T} ${name}(const global void *p) {
     const uint lead = (size_t)p % 16;
-    const global uint4 *aligned = (const global uint4 *)(p - lead / ${size});
+    const global uint4 *aligned = (const global uint4 *)((const global uchar *)p - lead);
     $ for chunk = 0, words // 4 do
     const uint4 chunk${chunk} = aligned[${chunk}];
     $ end
@@ -16,5 +14,5 @@ static inline ${scalar}${width} ${name}(const global ${scalar} *p, long room) {
     #pragma unroll
     for (int i = 0; i < ${words}; i++) word[i] = upsample(word[i + 1], word[i]) >> lead % 4 * 8;
     $ end
-    return ${whole};
+    return vload${words}(0, word);
 }

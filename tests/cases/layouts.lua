@@ -1,0 +1,49 @@
+-- binary and reorder between layouts on GPU targets. One compute unit gives small tensors the tiles of large ones.
+local TARGETS, SETTINGS = { "nvidia", "portable" }, { compute_units = 1 }
+
+local function reorder(name, shape, src, dst, post_ops)
+    local spec = { op = "reorder", shape = shape, src = src, dst = dst, post_ops = post_ops }
+    spec.targets, spec.settings = TARGETS, SETTINGS
+    kernel(name)(spec)
+end
+
+local function add(name, shape, src0, src1, dst)
+    local spec = { op = "binary", alg = "add", shape = shape, src0 = src0, src1 = src1, dst = dst }
+    spec.inplace, spec.targets, spec.settings = not dst, TARGETS, SETTINGS
+    kernel(name)(spec)
+end
+
+reorder("reads_step_back", "2x32x25x25", "s8:nchw", "s8:nhwc")
+reorder("writes_step_back", "1x64x30x34", "s8:nhwc", "s8:nchw", { "sum" })
+reorder("both_step_back", "602x73", "bf16:ab", "u8:ba")
+reorder("bytes_in_large_tiles", "601x259", "s8:ab", "u8:ba")
+reorder("runs_pass_short_rows", "2x300x7x7", "s8:nhwc", "s8:nchw")
+reorder("runs_pass_skewed_rows", "1x128x13x13", "u8:nhwc", "u8:nchw")
+reorder("runs_pass_pixels", "3x3x51x53", "u8:nchw", "u8:nhwc")
+reorder("only_the_output_is_padded", "1x67x21x21", "bf16:nhwc", "bf16:nChw32c")
+reorder("tiles_cut_blocks", "20x32x9x9", "f32:nchw", "f32:NChw16n16c")
+reorder("halo_beside_lone_blocks", "1x515x7x1", "bf16:ABx4b16a4b", "f16:nhwc")
+reorder("halo_covers_the_row", "97x270", "f32:ba", "u8:ab")
+reorder("views", "40x70", { "u8", strides = { 75, 1 }, offset = 3 }, { "bf16", strides = { 1, 43 }, offset = 1 })
+reorder("doubles", "50x71", "f64:ab", "f64:ba")
+add("two_alignments", "1x130x57:1x130x57", "s8:axb", "bf16:axb", "f16:abx")
+add("blocks_and_bytes", "1x67x259:1x67x259", "s8:axb", "bf16:aBx4b", "f16:abx")
+add("alike_in_place", "2x24x15x15:2x24x15x15", "u8:nchw", "u8:nhwc")
+add("constant_along_rows", "9x20x7x7:1x20", "s8", "s8", "s8")
+add("within_long_rows", "3x5x301:3x1x301", "bf16", "bf16", "bf16")
+add("within_long_rows_of_bytes", "3x5x301:3x1x301", "u8", "u8", "u8")
+add("rows_of_blocks", "3x10x5x5:3x1x5x5", "u8:aBx4b", "u8:abx", "u8:aBx4b")
+add("rows_of_pixels", "5x3x7x7:5x3", "u8:nhwc", "f32", "u8:nhwc")
+
+local LAYOUTS = { "abx", "axb", "aBx4b", "aBx16b", "ABx16a16b", "ABx8b16a2b" }
+local TYPES, SHAPES = { "u8", "bf16", "s8", "f32", "u8" }, { "3x37x7x7", "17x24x5x3", "1x58x13x13", "2x3x27x27" }
+local count = 0
+for _, from in ipairs(LAYOUTS) do
+    for _, to in ipairs(LAYOUTS) do
+        if from ~= to then
+            count = count + 1
+            local src, dst = TYPES[count % #TYPES + 1], TYPES[count // 2 % #TYPES + 1]
+            reorder(("pair_%s_%s"):format(from, to), SHAPES[count % #SHAPES + 1], src .. ":" .. from, dst .. ":" .. to)
+        end
+    end
+end

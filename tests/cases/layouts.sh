@@ -1,0 +1,46 @@
+# shellcheck source=tests/cases/helpers.bash
+. "$ROOT/tests/cases/helpers.bash"
+
+generate_layouts() {
+    run 0 kernmint gen --json -o kernels "$ROOT/tests/cases/layouts.lua"
+    expect_not_in "$OUT" '"skip"'
+}
+
+test_on_nvidia() {
+    need_device intel
+    generate_layouts
+    run 0 kernmint verify -j "$(nproc)" --emulate kernels/*.nvidia.json
+    expect_out " 0 failed, 0 skipped"
+}
+
+# A CPU forgives accesses past a local array or out of line, and a GPU does not.
+test_on_portable_under_oclgrind() {
+    need_tool oclgrind
+    generate_layouts
+    run 0 oclgrind --data-races --build-options -cl-opt-disable \
+        "$BUILD/kernmint" verify -j "$(nproc)" kernels/*.portable.json
+    expect_out " 0 failed, 0 skipped"
+}
+
+test_each_case_takes_its_path() {
+    generate_layouts
+    cd kernels || exit
+    expect_in reads_step_back.nvidia.cl "lead" "ptx_read_ahead_4"
+    expect_in writes_step_back.nvidia.cl "Each stretch steps back"
+    expect_in bytes_in_large_tiles.nvidia.cl "reqd_work_group_size(512" "src_end"
+    expect_in bytes_in_large_tiles.portable.cl "reqd_work_group_size(256"
+    expect_in runs_pass_skewed_rows.nvidia.cl "element >= in_row" "column % 8"
+    expect_in tiles_cut_blocks.nvidia.cl "in_block_n"
+    expect_in two_alignments.nvidia.cl src0_tile src1_tile
+    expect_in alike_in_place.nvidia.cl src0_runs
+    expect_in constant_along_rows.nvidia.cl "join_float16"
+    expect_in within_long_rows.nvidia.cl "read_shifted_ushort8"
+    expect_in within_long_rows_of_bytes.nvidia.cl "read_shifted_uchar16"
+    expect_in rows_of_blocks.nvidia.cl in_row
+    expect_in rows_of_pixels.nvidia.cl in_row
+}
+
+test_narrow_runs_are_stored_as_words_that_the_compiler_keeps() {
+    generate_layouts
+    expect_in kernels/reads_step_back.nvidia.cl "ptx_keep_word(as_uint(x.s0123))"
+}
