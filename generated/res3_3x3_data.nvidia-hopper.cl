@@ -3,7 +3,7 @@
 // To change it, edit resnet50.lua or ops/conv_bwd_data/variants/tile.lua.
 //
 // Problem:  --conv --dir=BWD_D --dt=u8:s8:u8 mb8ic128oc128ih28kh3ph1
-// Variant:  tile for nvidia-hopper, with stages=3 threads=128 tile_k=128 tile_m=64 tile_n=128
+// Variant:  tile for nvidia-hopper, with stages=3 threads=128 tile_k=256 tile_m=64 tile_n=128
 // Buffers:  diff_dst  in   u8  8x128x28x28  acdb
 //           weights   in   s8  128x128x3x3  bcda
 //           diff_src  out  u8  8x128x28x28  acdb
@@ -16,8 +16,8 @@ enum {
     MB = 8, IC = 128, OC = 128,
     IH = 28, OH = 28, KH = 3, PH = 1,
     IW = 28, OW = 28, KW = 3, PW = 1,
-    TILE_M = 64, TILE_K = 128,
-    STEPS = 9,
+    TILE_M = 64, TILE_K = 256,
+    STEPS = 5,
 };
 
 // The driver compiles for plain sm_90, which lacks wgmma, unless the PTX itself says otherwise.
@@ -107,9 +107,16 @@ static inline uchar16 s32_to_u8x16(int16 x) {
                      as_uchar4(ptx_pack_u8(x.scdef)));
 }
 
+// Hides what a word was made of. Otherwise the compiler stores four elements at a time, which is parts of sectors.
+static inline uint ptx_keep_word(uint word) {
+    __asm__("" : "+r"(word));
+    return word;
+}
+
 // Word by word: after one cast of the whole, compilers split the memory access into narrow ones.
 static inline uint4 uchar16_to_words(uchar16 x) {
-    return (uint4)(as_uint(x.s0123), as_uint(x.s4567), as_uint(x.s89ab), as_uint(x.scdef));
+    return (uint4)(ptx_keep_word(as_uint(x.s0123)), ptx_keep_word(as_uint(x.s4567)), ptx_keep_word(as_uint(x.s89ab)),
+                   ptx_keep_word(as_uint(x.scdef)));
 }
 
 // Each work-group computes a tile of pixels by channels, within one stride phase.
@@ -121,8 +128,8 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
     const int first_m = group * (TILE_M / 4);
 
     ptx_use_hopper();
-    local uint4 a_tiles[3][64][8] __attribute__((aligned(1024)));
-    local uint4 b_tiles[3][128][8] __attribute__((aligned(1024)));
+    local uint4 a_tiles[3][2][64][8] __attribute__((aligned(1024)));
+    local uint4 b_tiles[3][2][128][8] __attribute__((aligned(1024)));
     int acc[1][16][4] = {{{0}}};
     const int lane = thread % 32;
     const int warp_m = thread / 32 * 16;
@@ -132,7 +139,7 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
     for (int fetched = 0; fetched < 2; fetched++) {
         const int first_k = fetched * TILE_K;
         #pragma unroll
-        for (int pass = 0; pass < 4; pass++) {
+        for (int pass = 0; pass < 8; pass++) {
             const int row = thread / 8;
             const int run = thread % 8;
             const int m = first_m + row;
@@ -142,20 +149,28 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
             const int place_w = m % IW;
             const int tap = k / OC;
             const int oc = k % OC;
-            const int oh = place_h + PH;
-            const int ow = place_w + PW - tap;
-            const bool exists = oh < OH && ow < OW;
-            ptx_copy_async(&a_tiles[fetched][row][run ^ (row % 8)], pass * 128,
-                           diff_dst + ((image * OH + oh) * OW + ow) * OC + oc + pass * (MB / 4) * OH * OW * OC, exists);
+            const int tap_h = (tap + pass / 4) / KW;
+            const int tap_w = (tap + pass / 4) % KW;
+            const int oh = place_h + PH - tap_h;
+            const int ow = place_w + PW - tap_w;
+            const bool exists = oh < OH && ow >= 0 && ow < OW;
+            ptx_copy_async(&a_tiles[fetched][0][row][run ^ (row % 8)], pass / 4 * 512 + pass * 16 % 64 * 8,
+                           diff_dst + ((image * OH + oh) * OW + ow) * OC + oc
+                               + pass * 16 % 64 / (TILE_M / 4) * (MB / 4) * OH * OW * OC,
+                           exists);
         }
         #pragma unroll
-        for (int pass = 0; pass < 8; pass++) {
+        for (int pass = 0; pass < 16; pass++) {
             const int row = thread / 8;
             const int run = thread % 8;
             const int n = row % 8 / 2 * 16 + row / 8 * 2 + row % 2;
             const int k = first_k + run * 16;
-            ptx_copy_async(&b_tiles[fetched][row][run ^ (row % 8)], pass * 128,
-                           weights + n * KH * KW * OC + k + (pass / 4 * 64 + pass * 2 % 8 * 2) * KH * KW * OC, true);
+            const int tap = k / OC;
+            const int oc = k % OC;
+            ptx_copy_async(&b_tiles[fetched][0][row][run ^ (row % 8)], pass / 8 * 1024 + pass * 16 % 128 * 8,
+                           weights + (n * KH * KW + tap) * OC + oc
+                               + ((pass * 16 % 128 / 64 * 64 + pass * 16 % 128 / 8 % 8 * 2) * KH * KW + pass / 8) * OC,
+                           true);
         }
         ptx_commit_copies();
     }
@@ -166,8 +181,9 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
         ptx_begin_products();
         // Starting a product holds up a warp until the last is under way, so the fetches go between them.
         #pragma unroll
-        for (int slice = 0; slice < 4; slice++) {
-            ptx_wgmma_u8_s8(acc[0][0], a_tiles, step % 3 * 512 + slice * 2, b_tiles, step % 3 * 1024 + slice * 2, true);
+        for (int slice = 0; slice < 8; slice++) {
+            ptx_wgmma_u8_s8(acc[0][0], a_tiles, step % 3 * 1024 + slice / 4 * 512 + slice * 2 % 8, b_tiles,
+                            step % 3 * 2048 + slice / 4 * 1024 + slice * 2 % 8, true);
             const int fetched = step + 2;
             const int first_k = fetched * TILE_K;
             {
@@ -180,13 +196,15 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
                 const int place_w = m % IW;
                 const int tap = k / OC;
                 const int oc = k % OC;
-                const int tap_h = tap / KW;
-                const int tap_w = tap % KW;
+                const int tap_h = (tap + slice / 4) / KW;
+                const int tap_w = (tap + slice / 4) % KW;
                 const int oh = place_h + PH - tap_h;
                 const int ow = place_w + PW - tap_w;
-                const bool exists = oh >= 0 && oh < OH && ow >= 0 && ow < OW && fetched < STEPS;
-                ptx_copy_async(&a_tiles[fetched % 3][row][run ^ (row % 8)], slice * 128,
-                               diff_dst + ((image * OH + oh) * OW + ow) * OC + oc + slice * (MB / 4) * OH * OW * OC,
+                const bool exists =
+                    oh >= 0 && ow >= 0 && ow < OW && k + slice / 4 * 128 < KH * KW * OC && fetched < STEPS;
+                ptx_copy_async(&a_tiles[fetched % 3][0][row][run ^ (row % 8)], slice / 4 * 512 + slice * 16 % 64 * 8,
+                               diff_dst + ((image * OH + oh) * OW + ow) * OC + oc
+                                   + slice * 16 % 64 / (TILE_M / 4) * (MB / 4) * OH * OW * OC,
                                exists);
             }
             #pragma unroll
@@ -196,9 +214,13 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
                 const int run = thread % 8;
                 const int n = row % 8 / 2 * 16 + row / 8 * 2 + row % 2;
                 const int k = first_k + run * 16;
-                const bool exists = fetched < STEPS;
-                ptx_copy_async(&b_tiles[fetched % 3][row][run ^ (row % 8)], pass * 128,
-                               weights + n * KH * KW * OC + k + (pass / 4 * 64 + pass * 2 % 8 * 2) * KH * KW * OC,
+                const int tap = k / OC;
+                const int oc = k % OC;
+                const bool exists = tap + pass / 8 < KH * KW && k + pass / 8 * 128 < KH * KW * OC && fetched < STEPS;
+                ptx_copy_async(&b_tiles[fetched % 3][0][row][run ^ (row % 8)], pass / 8 * 1024 + pass * 16 % 128 * 8,
+                               weights + (n * KH * KW + tap) * OC + oc
+                                   + ((pass * 16 % 128 / 64 * 64 + pass * 16 % 128 / 8 % 8 * 2) * KH * KW + pass / 8)
+                                       * OC,
                                exists);
             }
         }

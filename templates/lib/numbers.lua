@@ -89,6 +89,14 @@ function numbers.inverse(a, modulus)
     return x % modulus
 end
 
+---The time of two things that overlap, but not wholly. Square roots are exact everywhere, unlike other powers.
+---@param a number
+---@param b number
+---@return number
+function numbers.overlapped(a, b)
+    return math.sqrt(math.sqrt(a * a * a * a + b * b * b * b))
+end
+
 ---The first of the candidates with the lowest cost.
 ---@generic T
 ---@param candidates T[]

@@ -5,5 +5,6 @@ local text = require "lib.text"
 ---@type Target
 return text.with(nvidia, {
     settings = text.with(nvidia.settings, { local_bytes = 227 * 1024 }),
+    has_tall_windows = true,
     tiles = "targets.nvidia-hopper.tiles",
 })

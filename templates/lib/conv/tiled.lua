@@ -14,6 +14,7 @@ tiled.PARAMS = text.with(Gemm.PARAMS, { packing = { "none", "scratch" } })
 tiled.STORED_RUN = 4 -- sums that an engine stores together in a weight gradient, at most
 
 local LEAST_USEFUL_TAPS = 1 / 64
+local LINE_BYTES = 128
 
 ---@param conv Conv
 ---@param name string
@@ -50,6 +51,13 @@ function tiled.declared(problem, name)
         end
     end
     error("no tensor " .. name)
+end
+
+---@param channels integer
+---@param data_type DataType
+---@return boolean whether a pixel's channels are whole lines of the cache, rather than share them with its neighbours
+function tiled.fills_lines(channels, data_type)
+    return channels * data_type.size % LINE_BYTES == 0
 end
 
 ---@param tensor DeclaredTensor|Tensor

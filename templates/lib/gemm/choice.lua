@@ -47,8 +47,7 @@ local function estimate(gemm, tile, splits, rates)
     local rows = math.min(tile.m, gemm.m.value) + math.min(fetched_n, gemm.n.value)
     local in_flight = math.min(on_unit, tile.resident) * tile.ahead * rows * tile.k * size
     local memory = (operands + parts) / MEMORY_RATE * (1 + math.max(1 - in_flight / SATURATING_BYTES, 0) / 10)
-    -- The two overlap, but not wholly. Square roots are exact everywhere, unlike other powers.
-    local both = math.sqrt(math.sqrt(busy * busy * busy * busy + memory * memory * memory * memory))
+    local both = numbers.overlapped(busy, memory)
     return both + (splits > 1 and LAUNCH + rates.parts * parts / 1e6 * (1 + parts / CACHED_PARTS) or 0)
 end
 
@@ -83,7 +82,8 @@ function choice.choose(gemm)
     end
     program:constrain(#candidates > 0, refusal or "no tile suits it")
     local best = numbers.cheapest(candidates, function(candidate)
-        return estimate(gemm, candidate.tile, candidate.splits, rates)
+        return engine.estimate and engine.estimate(gemm, candidate.tile)
+            or estimate(gemm, candidate.tile, candidate.splits, rates)
     end)
     local tile = best.tile
     program:param("tile_m", tile.m)

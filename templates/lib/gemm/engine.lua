@@ -39,6 +39,7 @@
 ---@field sampled_size? integer bytes in the elements of which it can take every other one
 ---@field slide_depth? fun(product: Arithmetic): integer? if it can take a `Slide`
 ---@field rates fun(gemm: Gemm): Rates
+---@field estimate? fun(gemm: Gemm, tile: GemmTile): number? microseconds, where it has a closer model than `rates`
 ---@field propose_tiles fun(gemm: Gemm): TileWish[]
 ---@field plan_tile fun(gemm: Gemm, wish: TileWish): GemmTile?, string? or why there is none
 ---@field declare fun(gemm: Gemm): string local memory and accumulators

@@ -17,6 +17,8 @@
 ---@field b_sampling? 2 a piece of B is the even elements of one twice as long; see `Gemm.samples`
 ---@field repeats? integer k, or without splits m, is made of so many stretches whose addresses differ by a constant.
 ---It may be cut into equal strands of whole stretches, which advance together. An op then gets places within `strand`
+---@field fills_lines? boolean what a row of A has of one pixel is whole lines of the cache
+---@field mean_depth? number the share of k that batches have on average, if they differ
 ---@field can_split? boolean
 ---@field distinct_n? integer columns of B that do not repeat others' data; all by default
 ---@field window? Window

@@ -108,6 +108,7 @@ function patches.build(conv, cells)
         b_type = weights.tensor.type,
         is_k_major = true,
         a_piece = input_piece,
+        fills_lines = tiled.fills_lines(conv.OC.value, input.tensor.type),
         window = window_of(axes, cell_digits, depths),
         has_false_zeros = not is_one_pixel or conv.unbundled ~= nil,
         stored_columns = is_one_pixel and result.destination:longest_channel_run() or nil,

@@ -4,6 +4,7 @@ local sizing = require "targets.nvidia.sizing"
 local staging = require "targets.nvidia.staging"
 local text = require "lib.text"
 local types = require "lib.types"
+local whole_sums = require "targets.nvidia-hopper.whole_sums"
 
 local proposals = {}
 
@@ -85,6 +86,13 @@ function proposals.rates(gemm)
 end
 
 ---@param gemm Gemm
+---@param tile GemmTile
+---@return number?
+function proposals.estimate(gemm, tile)
+    return whole_sums.applies(gemm) and whole_sums.estimate(gemm, tile) or nil
+end
+
+---@param gemm Gemm
 ---@return TileWish[]
 local function list_sliding(gemm)
     local wishes, slide, size = {}, assert(gemm.slide), gemm.a_type.size
@@ -116,6 +124,8 @@ function proposals.list(gemm)
     local conversion = proposals.conversion_of(gemm)
     if gemm.slide then
         return list_sliding(gemm)
+    elseif whole_sums.applies(gemm) then
+        return whole_sums.list(gemm)
     elseif conversion then
         return text.map(({ planes = PLANES, squares = TF32, samples = SAMPLES })[conversion], function(row)
             local stages = conversion == "squares" and row[1] * row[2] > 128 * 192 and 2 or 3

@@ -14,6 +14,7 @@ local text = require "lib.text"
 local engine = text.with(staging, {
     smallest_side = 64,
     rates = proposals.rates,
+    estimate = proposals.estimate,
     propose_tiles = proposals.list,
     plan_tile = require "targets.nvidia-hopper.plan_tile",
     each_result = fragments.each_result,

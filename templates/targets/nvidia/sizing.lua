@@ -12,16 +12,20 @@ local MOST_GATHERED_BYTES = 72 * 1024 -- with more, a work-group has its compute
 
 ---Where sums are brief, work-groups mostly wait for memory. Small tiles then do best: more run at once.
 ---@param gemm Gemm
+---@return boolean
+function sizing.is_brief(gemm)
+    local turns_bytes = gemm.has_crossed_a and gemm.result_size == 1 -- again for each tile along n
+    return not (gemm.can_split or turns_bytes) and gemm.k.value <= BRIEF_TERMS
+end
+
+---@param gemm Gemm
 ---@param wish TileWish
 ---@return boolean
 function sizing.suits_sum(gemm, wish)
     if gemm.gathering and gemm.gathering.bytes(gemm:count_used_rows(wish), wish.n) > MOST_GATHERED_BYTES then
         return false
     end
-    local size = gemm.a_type.size
-    local turns_bytes = gemm.has_crossed_a and gemm.result_size == 1 -- again for each tile along n
-    local is_brief = not (gemm.can_split or turns_bytes) and gemm.k.value <= BRIEF_TERMS
-    return not is_brief or wish.m * wish.n * math.min(size, 2) <= 128 * 64
+    return not sizing.is_brief(gemm) or wish.m * wish.n * math.min(gemm.a_type.size, 2) <= 128 * 64
 end
 
 ---@param gemm Gemm

@@ -43,12 +43,15 @@ return {
         local taps = tiled.digits(axes, "tap_", function(axis)
             return index.ceil_div(axis.kernel, tap_step(axis))
         end)
-        local fills_lines = conv.OC.value * input_type.size % 128 == 0 -- or else neighbouring pixels share them
+        local fills_lines = tiled.fills_lines(conv.OC.value, input_type)
+        local phase_count = phases.has_one and 1 or volume(phases.digits).value
         local gemm = Gemm.new(program, {
             m = volume(phases.places),
             n = channels,
             k = volume(taps) * padded_oc,
-            batches = conv.G.value * (phases.has_one and 1 or volume(phases.digits).value),
+            batches = conv.G.value * phase_count,
+            mean_depth = conv:volume("k").value / (volume(taps).value * phase_count),
+            fills_lines = fills_lines,
             a_type = input_type,
             b_type = weights.tensor.type,
             is_k_major = true,

@@ -4,19 +4,30 @@ local Gemm = require "lib.gemm"
 local patches = require "ops.conv_bwd_data.patches"
 local text = require "lib.text"
 local tiled = require "lib.conv.tiled"
+local types = require "lib.types"
+
+---Whether the traffic that it saves outweighs its idle rows: on wide images with few channels, or with rather few that
+---`tile` would fetch out of line. Those rows also keep it from writing planes without a copy.
+---@param problem Problem
+---@param target Target
+---@return boolean
+local function beats_tile(problem, target)
+    local conv, rows, taps, is_deconv = problem.conv, 1, 1, problem.op == "deconv"
+    for _, axis in ipairs(conv.axes) do
+        rows, taps = rows * (1 + axis.kernel // 2 / axis.input), taps * axis.kernel
+    end
+    local summed, results = is_deconv and conv.ic or conv.oc, is_deconv and conv.oc or conv.ic
+    local input = types.named(tiled.declared(problem, is_deconv and "src" or "diff_dst").type)
+    local is_ragged = input.size < 4 and summed <= 96 and not tiled.fills_lines(summed, input)
+    local most_results = is_ragged and rows <= 1.25 and target.has_tall_windows and 320 or 127
+    local has_planes = tiled.names_planes(tiled.declared(problem, is_deconv and "dst" or "diff_src"))
+    return taps > 1 and not has_planes and results <= most_results and rows <= 1.4
+end
 
 ---@type Variant
 return {
-    -- Ahead of `tile` where the traffic that it saves outweighs its idle rows: on wide images with few channels.
-    -- Those rows also keep it from writing planes without a copy.
-    priority = function(problem)
-        local conv, rows, taps = problem.conv, 1, 1
-        for _, axis in ipairs(conv.axes) do
-            rows, taps = rows * (1 + axis.kernel // 2 / axis.input), taps * axis.kernel
-        end
-        local is_deconv = problem.op == "deconv"
-        local has_planes = tiled.names_planes(tiled.declared(problem, is_deconv and "dst" or "diff_src"))
-        return taps > 1 and rows <= 1.35 and (is_deconv and conv.oc or conv.ic) < 128 and not has_planes and 11 or 9
+    priority = function(problem, target)
+        return beats_tile(problem, target) and 11 or 9
     end,
     params = tiled.PARAMS,
     build = function(program)
