@@ -7,22 +7,23 @@
 // Buffers:  src0  in   f32  8x64x32x32  abcd
 //           src1  in   f32  8x64x32x32  acdb
 //           dst   out  f32  8x64x32x32  abcd
-// Launches: add_mixed  global 262144, local 256
+// Launches: add_mixed  global 131072, local 256
 // Work:     524288 operations
 
 #pragma OPENCL FP_CONTRACT OFF
 
 enum {
     C = 64, H = 32, W = 32,
-    TILE_C = 16, TILE_HW = 32,
+    TILE_C = 32, TILE_HW = 32,
 };
 
-// Each item computes one run of dst, gathering from tensors in other layouts.
+// Items compute runs of dst, from tensors in other layouts.
 __attribute__((reqd_work_group_size(256, 1, 1)))
 kernel void add_mixed(const global float *restrict src0, const global float *restrict src1,
                       global float *restrict dst) {
+    // A work-group takes a tile of dst, and threads share its stretches of consecutive elements by runs.
     const int thread = get_local_id(0) & 0xff;
-    const int group = get_group_id(0) & 0x3ff;
+    const int group = get_group_id(0) & 0x1ff;
     const int first_n = group / (C / TILE_C * (H * W / TILE_HW));
     const int first_c = group / (H * W / TILE_HW) % (C / TILE_C) * TILE_C;
     const int first_hw = group % (H * W / TILE_HW) * TILE_HW;
@@ -33,32 +34,27 @@ kernel void add_mixed(const global float *restrict src0, const global float *res
         const int run = thread % (TILE_HW / 4);
         const int place = run * 4;
         const int offset = (first_n * C + first_c + stretch) * H * W + first_hw + place;
-        src0_runs[0] = thread < TILE_C * (TILE_HW / 4) && first_c + stretch < C
-            ? *(const global float4 *)(src0 + offset)
-            : (float4)0;
+        src0_runs[0] = *(const global float4 *)(src0 + offset);
     }
 
-    local float src1_tile[560] __attribute__((aligned(16)));
+    // src1 is read in its own order, and waits in local memory.
+    local float src1_tile[1056] __attribute__((aligned(16)));
     float4 src1_runs[1];
     {
         const int stretch = thread / (TILE_C / 4);
         const int run = thread % (TILE_C / 4);
         const int place = run * 4;
         const int offset = (first_n * H * W + first_hw + stretch) * C + first_c + place;
-        src1_runs[0] = thread < TILE_HW * (TILE_C / 4) && first_hw + stretch < H * W
-            ? *(const global float4 *)(src1 + offset)
-            : (float4)0;
+        src1_runs[0] = *(const global float4 *)(src1 + offset);
     }
     {
         const int stretch = thread / (TILE_C / 4);
         const int run = thread % (TILE_C / 4);
-        if (thread < TILE_HW * (TILE_C / 4)) {
-            const int place = run * 4;
-            src1_tile[stretch * 17 + place] = src1_runs[0].s0;
-            src1_tile[stretch * 17 + place + 1] = src1_runs[0].s1;
-            src1_tile[stretch * 17 + place + 2] = src1_runs[0].s2;
-            src1_tile[stretch * 17 + place + 3] = src1_runs[0].s3;
-        }
+        const int place = run * 4;
+        src1_tile[stretch * 33 + place] = src1_runs[0].s0;
+        src1_tile[stretch * 33 + place + 1] = src1_runs[0].s1;
+        src1_tile[stretch * 33 + place + 2] = src1_runs[0].s2;
+        src1_tile[stretch * 33 + place + 3] = src1_runs[0].s3;
     }
 
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -68,17 +64,15 @@ kernel void add_mixed(const global float *restrict src0, const global float *res
         const int run = thread % (TILE_HW / 4);
         const int place = run * 4;
         const int offset = (first_n * C + first_c + stretch) * H * W + first_hw + place;
-        if (thread < TILE_C * (TILE_HW / 4) && first_c + stretch < C) {
-            float src1_pieces[4];
-            #pragma unroll
-            for (int element = 0; element < 4; element++) {
-                src1_pieces[element] = src1_tile[(place + element) * 17 + stretch];
-            }
-            const float4 src1_run = vload4(0, src1_pieces);
-            const float4 a = src0_runs[0];
-            const float4 b = src1_run;
-            const float4 value = a + b;
-            *(global float4 *)(dst + offset) = value;
+        float src1_pieces[4];
+        #pragma unroll
+        for (int element = 0; element < 4; element++) {
+            src1_pieces[element] = src1_tile[(place + element) * 33 + stretch];
         }
+        const float4 src1_run = vload4(0, src1_pieces);
+        const float4 a = src0_runs[0];
+        const float4 b = src1_run;
+        const float4 value = a + b;
+        *(global float4 *)(dst + offset) = value;
     }
 }

@@ -34,7 +34,7 @@ static inline char8 read_src1(const global char *p, int lane) {
     return vload8(0, values);
 }
 
-// Each item gathers a run of blocks of 4 images by 4 channels.
+// Items gather runs of blocks of 4 images by 4 channels.
 __attribute__((reqd_work_group_size(128, 1, 1), intel_reqd_sub_group_size(16)))
 kernel void add_to_4a4b(const global char *restrict src0, const global char *restrict src1, global char *restrict dst) {
     const int lane = get_sub_group_local_id();

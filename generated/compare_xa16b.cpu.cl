@@ -27,7 +27,7 @@ static inline float16 zero_padding_of_dst(float16 value, int count) {
     return vload16(0, values);
 }
 
-// Each item computes a run within a block of images by 16 channels.
+// Items compute runs within blocks of images by 16 channels.
 __attribute__((reqd_work_group_size(256, 1, 1), vec_type_hint(float16), min_vector_width(512)))
 kernel void compare_xa16b(const global float *restrict src0, const global float *restrict src1,
                           global float *restrict dst) {

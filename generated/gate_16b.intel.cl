@@ -30,7 +30,7 @@ static inline ushort8 f32_to_bf16x8(float8 value) {
     return convert_ushort8((value != value ? bits | 0x400000u : rounded) >> 16);
 }
 
-// Each item computes a run within blocks of 16 channels.
+// Items compute runs within blocks of 16 channels.
 __attribute__((reqd_work_group_size(128, 1, 1), intel_reqd_sub_group_size(16)))
 kernel void gate_16b(global ushort *restrict src0, const global ushort *restrict src1) {
     const int item = (get_group_id(0) * 8 + get_sub_group_id()) & 0xfff;

@@ -30,7 +30,7 @@ static inline uchar16 f32_to_u8x16(float16 x) {
     return convert_uchar16(as_uint16(x + 0x1.8p23f));
 }
 
-// Each item computes one run of consecutive elements.
+// Items compute runs of consecutive elements.
 __attribute__((reqd_work_group_size(256, 1, 1), vec_type_hint(float16), min_vector_width(512)))
 kernel void scaled_add_relu(const global uchar *restrict src0, const global float *restrict src1,
                             global uchar *restrict dst, const global float *restrict src0_scale) {

@@ -31,7 +31,7 @@ static inline float8 relu(float8 x, float slope) {
     return x > 0 ? x : slope * x;
 }
 
-// Each item computes one run of consecutive elements.
+// Items compute runs of consecutive elements.
 __attribute__((reqd_work_group_size(128, 1, 1), intel_reqd_sub_group_size(16)))
 kernel void scaled_add_relu(const global uchar *restrict src0, const global float *restrict src1,
                             global uchar *restrict dst, const global float *restrict src0_scale) {

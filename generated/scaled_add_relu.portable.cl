@@ -37,7 +37,7 @@ static inline uint4 uchar16_to_words(uchar16 x) {
     return (uint4)(as_uint(x.s0123), as_uint(x.s4567), as_uint(x.s89ab), as_uint(x.scdef));
 }
 
-// Each item computes one run of consecutive elements.
+// Items compute runs of consecutive elements.
 __attribute__((reqd_work_group_size(256, 1, 1)))
 kernel void scaled_add_relu(const global uchar *restrict src0, const global float *restrict src1,
                             global uchar *restrict dst, const global float *restrict src0_scale) {

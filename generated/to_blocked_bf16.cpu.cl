@@ -62,7 +62,7 @@ static inline ushort16 f32_to_bf16x16(float16 value) {
     return convert_ushort16((value != value ? bits | 0x400000u : rounded) >> 16);
 }
 
-// Each item computes one run of dst, gathering from tensors in other layouts.
+// Items compute runs of dst, from tensors in other layouts.
 __attribute__((reqd_work_group_size(16, 1, 1), vec_type_hint(float16), min_vector_width(512)))
 kernel void to_blocked_bf16(const global float *restrict src, global ushort *restrict dst) {
     const int item = get_global_id(0);

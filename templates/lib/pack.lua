@@ -316,10 +316,11 @@ function Pack:read(view, as)
     if view.held then
         return self:convert(view.held, view.type, as)
     elseif view.rest then
-        local T = self:c_type(as)
-        local join = self.kernel.program:helper("join_" .. T, "lib/pack/join.cl", { T = T, width = self.width })
+        local from = view.rest.from
+        local env = { T = self:c_type(as), width = self.width, is_long = index.needs_long(from.lo, from.hi) }
+        local join = self.kernel.program:helper("join_" .. env.T, "lib/pack/join.cl", env)
         local first, rest = self:read(text.with(view, { rest = false }), as), self:read(view.rest.view, as)
-        return ("%s(%s, %s, %s)"):format(join, first, rest, view.rest.from)
+        return ("%s(%s, %s, %s)"):format(join, first, rest, from)
     elseif view.guard.never then
         return self:splat("0", as)
     end

@@ -66,3 +66,5 @@ data("gathered_images_with_zeros", "g2mb3ic80oc72ih7oh14kh1sh2ph0", "u8:nchw", {
 data("patches_into_planes", "mb2ic32oc3ih8oh16kh7sh2ph3", "u8:nchw", { targets = ALL })
 data("rows_in_strands", "mb16ic128oc136ih3kh3ph1", "u8", { post_ops = { "sum" }, targets = NVIDIA })
 data("dots_down_columns", "g8mb2ic8oc8ih9kh5ph2", "u8", { variant = "depthwise_dot", targets = { "nvidia" } })
+data("long_steps", "mb1ic256oc40ih5kh3ph1", "u8", { variant = "tile", targets = HOPPER })
+data("window_for_ragged_rows", "mb1ic48oc160ih10kh3ph1", "u8", { targets = NVIDIA })

@@ -54,6 +54,9 @@ test_each_case_takes_its_path() {
     expect_in a_strand_for_each_row.nvidia-hopper.cl "(MB / 64)"
     expect_in tf32_with_foresight.nvidia-hopper.cl "ptx_prefetch"
     expect_in rows_in_strands.nvidia-hopper.cl "image"
+    expect_in long_steps.nvidia-hopper.json '"tile_k": 256'
+    expect_in window_for_ragged_rows.nvidia-hopper.json '"window"'
+    expect_in window_for_ragged_rows.nvidia.json '"tile"'
     expect_in byte_planes.nvidia-hopper.cl "transpose_bytes"
     for name in sliding_{bf16,tf32}{,_in_thirds}; do
         expect_in "$name.nvidia-hopper.json" '"sliding"'

@@ -7,9 +7,9 @@ local function reorder(name, shape, src, dst, post_ops)
     kernel(name)(spec)
 end
 
-local function add(name, shape, src0, src1, dst)
+local function add(name, shape, src0, src1, dst, settings)
     local spec = { op = "binary", alg = "add", shape = shape, src0 = src0, src1 = src1, dst = dst }
-    spec.inplace, spec.targets, spec.settings = not dst, TARGETS, SETTINGS
+    spec.inplace, spec.targets, spec.settings = not dst, TARGETS, settings or SETTINGS
     kernel(name)(spec)
 end
 
@@ -34,6 +34,14 @@ add("within_long_rows", "3x5x301:3x1x301", "bf16", "bf16", "bf16")
 add("within_long_rows_of_bytes", "3x5x301:3x1x301", "u8", "u8", "u8")
 add("rows_of_blocks", "3x10x5x5:3x1x5x5", "u8:aBx4b", "u8:abx", "u8:aBx4b")
 add("rows_of_pixels", "5x3x7x7:5x3", "u8:nhwc", "f32", "u8:nhwc")
+add("periods", "67x5x3x3:1x5", "u8:nhwc", "f32", "u8:nhwc", { parallel_items = 1, group_size = 16 })
+add("periods_of_blocks", "61x6x3x3:1x6x3x3", "s8:aBx4b", "s8:aBx4b", nil, { parallel_items = 1, group_size = 16 })
+reorder("padding_along_rows", "90x6x3x3", "u8:nchw", "u8:acdB4b")
+for name, shape in pairs { wider_than_a_sector = "146x78", wider_than_a_sector_in_one_tile = "44x70" } do
+    local spec = { op = "reorder", shape = shape, src = "f64:ab", dst = "f64:ba", params = { width = 8 } }
+    spec.targets, spec.settings = TARGETS, SETTINGS
+    kernel(name)(spec)
+end
 
 local LAYOUTS = { "abx", "axb", "aBx4b", "aBx16b", "ABx16a16b", "ABx8b16a2b" }
 local TYPES, SHAPES = { "u8", "bf16", "s8", "f32", "u8" }, { "3x37x7x7", "17x24x5x3", "1x58x13x13", "2x3x27x27" }

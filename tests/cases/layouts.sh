@@ -38,9 +38,16 @@ test_each_case_takes_its_path() {
     expect_in within_long_rows_of_bytes.nvidia.cl "read_shifted_uchar16"
     expect_in rows_of_blocks.nvidia.cl in_row
     expect_in rows_of_pixels.nvidia.cl in_row
+    expect_in periods.nvidia.cl in_period
+    expect_in periods_of_blocks.nvidia.cl in_period is_inside
 }
 
 test_narrow_runs_are_stored_as_words_that_the_compiler_keeps() {
     generate_layouts
     expect_in kernels/reads_step_back.nvidia.cl "ptx_keep_word(as_uint(x.s0123))"
+}
+
+test_a_row_past_32_bits_keeps_its_length() {
+    run 0 kernmint gen -o kernel --target nvidia --binary 2x2147483751:2x1
+    expect_in kernel/*.cl "const long in_row" "float4 b, long count)"
 }

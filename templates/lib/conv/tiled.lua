@@ -5,6 +5,7 @@ local index = require "lib.index"
 local resolve_tag = require("front.tag").resolve
 local text = require "lib.text"
 local types = require "lib.types"
+local units = require "lib.units"
 
 local tiled = {}
 
@@ -14,7 +15,6 @@ tiled.PARAMS = text.with(Gemm.PARAMS, { packing = { "none", "scratch" } })
 tiled.STORED_RUN = 4 -- sums that an engine stores together in a weight gradient, at most
 
 local LEAST_USEFUL_TAPS = 1 / 64
-local LINE_BYTES = 128
 
 ---@param conv Conv
 ---@param name string
@@ -57,7 +57,7 @@ end
 ---@param data_type DataType
 ---@return boolean whether a pixel's channels are whole lines of the cache, rather than share them with its neighbours
 function tiled.fills_lines(channels, data_type)
-    return channels * data_type.size % LINE_BYTES == 0
+    return channels * data_type.size % units.LINE == 0
 end
 
 ---@param tensor DeclaredTensor|Tensor

@@ -2,8 +2,9 @@
 local numbers = require "lib.numbers"
 local places = require "lib.elementwise.places"
 local text = require "lib.text"
+local units = require "lib.units"
 
-local BANKS, WORD = 32, 4
+local BANKS, WORD = 32, units.WORD
 local PADDINGS = { 1, 2, 4 } -- words
 local SKEW_COST = 0.5 -- its arithmetic, in turns for each element
 

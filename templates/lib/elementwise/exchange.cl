@@ -1,3 +1,4 @@
+// A work-group takes a tile of ${output.name}, and threads share its stretches of consecutive elements by runs.
 ${tile:name_corner()}
 $ local written, width = tile.written, pack.width
 $ local runs = index.ceil_div(written.length + (tile.has_halo and 0 or math.max(tile.sector - tile.alignment, 0)), width)

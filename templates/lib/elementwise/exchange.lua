@@ -12,13 +12,15 @@ local pad_for_banks = require "lib.elementwise.banks"
 local places = require "lib.elementwise.places"
 local sides = require "lib.elementwise.sides"
 local text = require "lib.text"
+local units = require "lib.units"
 
 local exchange = {}
 
-local LINE, SMALLEST_TILE, MOST_LOCAL = 128, 2048, 49152 -- bytes
+local SECTOR, LINE = units.SECTOR, units.LINE
+local SMALLEST_TILE, MOST_LOCAL = 8192, 49152 -- bytes
 -- Bytes of a tile for each thread, whose registers they pass through. Those for an output of bytes are the largest, to
 -- spread each thread's index arithmetic over more elements.
-local USUAL_SHARE, LARGEST_SHARE, TOO_LARGE_SHARE = 48, 64, 80
+local USUAL_SHARE, LARGEST_SHARE, TOO_LARGE_SHARE = 32, 64, 80
 local FEWEST_ELEMENTS = 256 -- in a tile that is worth a work-group
 local FEWEST_TILES = 4 -- for each compute unit, unless they are the smallest
 
@@ -105,7 +107,9 @@ local function plan(program, work, tensors, lengths, threads)
         return index.size(sizes[#sizes][1], side)
     end)
     local tile = Tile.new(Kernel.new(program, text.with(work.kernel_options, { group_size = threads })), tensors, named)
-    local width, held, local_bytes = math.min(work.width, numbers.power_below(tile.written.length.value)), {}, 0
+    -- Stretches are aligned to sectors and no further.
+    local width = math.min(work.width, SECTOR // output.type.size, numbers.power_below(tile.written.length.value))
+    local held, local_bytes = {}, 0
     local inner = assert(output:innermost())
     -- Each piece of a run takes a register, unless blocks give them all a fixed distance. A block of 8 is a whole run.
     local most_pieces = inner.is_block and inner.size.value ~= 8 and 16 or 8

@@ -1,5 +1,6 @@
 $ local tensor, stretches, pack = held.tensor, held.stretches, held.pack
 $ local name, T, width = tensor.name, tensor.type.c, pack.width
+// ${name} is read in its own order, and waits in local memory.
 $ if held.word > 1 then
 local uint ${name}_words[${held.count // held.word}] __attribute__((aligned(16)));
 local ${T} *${name}_tile = (local ${T} *)${name}_words;

@@ -8,6 +8,7 @@ local numbers = require "lib.numbers"
 local places = require "lib.elementwise.places"
 local text = require "lib.text"
 local types = require "lib.types"
+local units = require "lib.units"
 
 ---@class Held
 ---@field tile Tile
@@ -28,7 +29,8 @@ local types = require "lib.types"
 local Held = {}
 Held.__index = Held
 
-local WORD, WIDEST, SHORT_STRETCH = 4, 16, 512 -- bytes
+local WORD, CHUNK = units.WORD, units.CHUNK
+local SHORT_STRETCH = 512 -- bytes, beside which another work-group soon reads
 
 ---@param tile Tile
 ---@param tensor Tensor
@@ -40,7 +42,7 @@ function Held.new(tile, tensor)
     local is_raw = not has_words and tensor:blocks() == "" and length >= word
     word = (has_words or is_raw) and word or 1
     local aligned = numbers.gcd(numbers.gcd(tensor.count.value, length), stretches.alignment)
-    local width = math.max(numbers.gcd(WIDEST // tensor.type.size, aligned), word)
+    local width = math.max(numbers.gcd(CHUNK // tensor.type.size, aligned), word)
     local steps_back, along = stretches.alignment % width ~= 0, assert(output:innermost()).dim
     return setmetatable({
         tile = tile,
@@ -80,7 +82,8 @@ function Held:laid_out(padding, skew)
     local last = text.map(self.sides, function(side) -- which lies further where only the output has padding
         return side.value - 1
     end)
-    held.count = numbers.round_up(math.max(count, held:place(last) + 1) + WORD, WIDEST)
+    held.count = math.max(count, held:place(last) + 1) + self.word - 1 -- it may start within a word
+    held.count = numbers.round_up(held.count, CHUNK // self.tensor.type.size)
     return held
 end
 

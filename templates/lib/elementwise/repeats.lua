@@ -3,11 +3,11 @@
 local index = require "lib.index"
 local numbers = require "lib.numbers"
 local text = require "lib.text"
+local units = require "lib.units"
 
 local repeats = {}
 
 local TURNS = 4
-local SECTOR = 32 -- bytes
 local LEAST_BUSY = 0.6 -- of the turns
 
 ---@param program Program
@@ -27,7 +27,7 @@ function repeats.choose_period(program, work, plan)
             return nil
         end
     end
-    local aligned = math.max(plan.run, SECTOR // output.type.size)
+    local aligned = math.max(plan.run, units.SECTOR // output.type.size)
     local steps = aligned // numbers.gcd(aligned, outermost.stride.value)
     steps = steps * numbers.ceil_div(settings.group_size * plan.run, steps * outermost.stride.value)
     local fills_turns = outermost.size.value >= LEAST_BUSY * numbers.round_up(outermost.size.value, steps * TURNS)
@@ -45,7 +45,8 @@ function repeats.each_item(pack, count, period)
         { "first_period", index.ceil_div(count, period * TURNS), period * TURNS },
         { "in_period", period // pack.length, pack.length },
     }
-    return text.join { opening, (kernel:let("first", kernel.names.first_period + kernel.names.in_period)) }
+    local comment = ("// An item takes %d runs, whole periods apart, which differ only in their offsets."):format(TURNS)
+    return text.join { comment, opening, (kernel:let("first", kernel.names.first_period + kernel.names.in_period)) }
 end
 
 ---A loop that starts the reads of all an item's runs, so that they are under way at once.

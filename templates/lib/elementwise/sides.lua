@@ -1,10 +1,12 @@
 -- Chooses the sides of a work-group's tile, so that every tensor's stretches in it are long enough for memory.
 local numbers = require "lib.numbers"
 local text = require "lib.text"
+local units = require "lib.units"
 
 local sides = {}
 
-local WORD, SECTOR, LINE, SHORT_ROW = 4, 32, 128, 768 -- bytes
+local WORD, SECTOR, LINE = units.WORD, units.SECTOR, units.LINE
+local SHORT_ROW = 768 -- bytes
 local SLACK = 1.25 -- by which a tile may pass its size, where sides are no power of two
 local MOST_WASTE = 1.125 -- of a dimension, rounded up to whole tiles
 
@@ -136,7 +138,9 @@ function sides.choose(tensors, usual, most)
             tile[dim] = is_whole and size or math.min(even, side)
         end
     end
-    leave_room_to_step_back(tensors, tile)
+    if tensors[1].type.size == 1 then -- whose tiles are the tightest on registers
+        leave_room_to_step_back(tensors, tile)
+    end
     return tile, weigh(tensors, tile)
 end
 

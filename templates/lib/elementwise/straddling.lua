@@ -5,10 +5,10 @@ local numbers = require "lib.numbers"
 local places = require "lib.elementwise.places"
 local text = require "lib.text"
 local types = require "lib.types"
+local units = require "lib.units"
 
 local straddling = {}
 
-local CHUNK = 16 -- bytes
 local LONG_ROW_RUNS = 16 -- from which a branch for the runs within a row pays
 
 ---@param tensor Tensor
@@ -46,7 +46,7 @@ local function plan_shortcut(pack, tensor, rows)
     local env = { size = size, words = words, T = types.vector("uint", words), text = text }
     local name = "read_shifted_" .. pack:c_type(tensor.type)
     name = pack.kernel.program:helper(name, "lib/elementwise/shifted.cl", env)
-    local has_room = index.less(start, tensor.count - (pack.width + CHUNK // size - 1))
+    local has_room = index.less(start, tensor.count - (pack.width + units.CHUNK // size - 1))
     return {
         condition = index.at_least(rows.count, pack.width) & has_room,
         read = ("%s(%s)"):format(name, view:address(start)),

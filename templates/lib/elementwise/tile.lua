@@ -7,6 +7,7 @@ local numbers = require "lib.numbers"
 local places = require "lib.elementwise.places"
 local sides = require "lib.elementwise.sides"
 local text = require "lib.text"
+local units = require "lib.units"
 
 ---@class Tile
 ---@field kernel Kernel
@@ -21,8 +22,9 @@ local text = require "lib.text"
 local Tile = {}
 Tile.__index = Tile
 
-local WORD, SECTOR = 4, 32 -- bytes
+local SECTOR = units.SECTOR
 local LONG_STRETCH = 1024 -- bytes, from which parts of sectors at the ends do not matter
+local HALO_STEP = 4 -- coordinates, so that a halo moves no operand's place within a word
 local LEAST_BUSY = 0.75 -- of the threads
 
 ---@param kernel Kernel
@@ -38,7 +40,7 @@ function Tile.new(kernel, tensors, lengths)
         local block = sides.survey(tensors, top.dim)
         has_halo = length % sector == 0 and length * size < LONG_STRETCH and lengths[top.dim].value >= block
         local reach = numbers.ceil_div(sector, top.stride.value) * top.unit
-        halo[top.dim] = has_halo and numbers.round_up(reach, math.max(block, WORD)) or 0
+        halo[top.dim] = has_halo and numbers.round_up(reach, math.max(block, HALO_STEP)) or 0
     end
     local tile = { kernel = kernel, tensors = tensors, sides = lengths, halo = halo, has_halo = has_halo }
     tile.written, tile.alignment, tile.sector = written, alignment, steps_back and sector or 1

@@ -4,6 +4,7 @@ local numbers = require "lib.numbers"
 local sizing = require "targets.nvidia.sizing"
 local staging = require "targets.nvidia.staging"
 local text = require "lib.text"
+local units = require "lib.units"
 
 local whole_sums = {}
 
@@ -27,7 +28,6 @@ local TILES = {
     { 256, 128, 256, 4 },
 }
 local WINDOW_HEIGHTS = { 64, 128, 256 }
-local SECTOR = 32 -- bytes
 
 -- In microseconds. What work-groups on a compute unit take turns at:
 local STAGING, WINDOW_READS = 0.46, 0.59 -- for 32 KiB of operands from global memory, and of a window that is held
@@ -55,7 +55,7 @@ local function suits(gemm, wish)
     local size, whole_n = gemm.a_type.size, wish.n >= gemm.n.value
     local must_be_small = sizing.is_brief(gemm) and (size == 1 or gemm.fills_lines)
     local is_small_enough = not must_be_small or wish.m * wish.n <= 128 * 64
-    local parts_sectors = (gemm.result_spread or 1) > 1 and wish.n * size % SECTOR ~= 0 and not whole_n
+    local parts_sectors = (gemm.result_spread or 1) > 1 and wish.n * size % units.SECTOR ~= 0 and not whole_n
     return is_small_enough and not parts_sectors
 end
 

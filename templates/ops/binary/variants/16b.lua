@@ -9,6 +9,6 @@ return {
         program:require(#program.problem.tensors[1].dims >= 2, "there are no channels")
         local pointwise = Pointwise.bind(program, "aBx16b")
         pointwise:require_blocks("^16b$", "blocks of 16 channels")
-        pointwise:launch "Each item computes a run within blocks of 16 channels."
+        pointwise:launch "Items compute runs within blocks of 16 channels."
     end,
 }

@@ -6,7 +6,6 @@ return {
     priority = 10,
     params = Pointwise.PARAMS,
     build = function(program)
-        Pointwise.bind(program, "abx")
-            :launch "Each item computes one run of dst, gathering from tensors in other layouts."
+        Pointwise.bind(program, "abx"):launch "Items compute runs of dst, from tensors in other layouts."
     end,
 }

@@ -8,6 +8,6 @@ return {
     build = function(program)
         local pointwise = Pointwise.bind(program, "abx")
         pointwise:require_blocks("^$", "layouts without blocks that share their innermost dimension")
-        pointwise:launch "Each item computes one run of consecutive elements."
+        pointwise:launch "Items compute runs of consecutive elements."
     end,
 }

@@ -13,6 +13,6 @@ return {
             has_plain_sources and pointwise.output:blocks() == "4a4b",
             "it needs plain sources and 4a4b dst"
         )
-        pointwise:launch "Each item gathers a run of blocks of 4 images by 4 channels."
+        pointwise:launch "Items gather runs of blocks of 4 images by 4 channels."
     end,
 }

@@ -9,6 +9,6 @@ return {
         program:require(#program.problem.tensors[1].dims >= 2, "there are no channels")
         local pointwise = Pointwise.bind(program, "ABx16a16b")
         pointwise:require_blocks("^%d+a16b$", "blocks of images by 16 channels")
-        pointwise:launch "Each item computes a run within a block of images by 16 channels."
+        pointwise:launch "Items compute runs within blocks of images by 16 channels."
     end,
 }
