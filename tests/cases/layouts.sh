@@ -51,3 +51,9 @@ test_a_row_past_32_bits_keeps_its_length() {
     run 0 kernmint gen -o kernel --target nvidia --binary 2x2147483751:2x1
     expect_in kernel/*.cl "const long in_row" "float4 b, long count)"
 }
+
+test_padding_that_an_operand_lacks_is_no_uninitialised_value() {
+    need_tool oclgrind
+    run 0 oclgrind --uninitialized --build-options -cl-opt-disable "$BUILD/kernmint" verify --target portable \
+        --binary --sdt=bf16:f32 --ddt=f32 --stag=abx:ABx4a4b --dtag=ABx4a4b 4x3x4x5:4x3x4x1
+}

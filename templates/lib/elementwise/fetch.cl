@@ -34,6 +34,13 @@ ${opening}
     $ view.advice = advice
     ${name}_runs[${pass}] = ${held.word > 1 and pack:read_words(view, whole and name .. "_end") or pack:read(view)};
 ${close()}
+$ if held:lacks_padding() then
+// Padding that ${name} lacks is read from the tile too, and dropped later. There is time to clear it while memory answers.
+${shared_loop("chunk", thread, kernel.group_size, held.count * tensor.type.size // 16, { unroll = true, scoped = true })}
+    ((local uint4 *)${name}_tile)[${chunk}] = (uint4)0;
+${close()}
+barrier(CLK_LOCAL_MEM_FENCE);
+$ end
 ${(each_run())}
     ${skip_unless(has_run)}
     $ name_place()

@@ -113,6 +113,17 @@ function Held:at(place, length)
     return (length > 1 and "*(local uint *)(%s_tile + %s)" or "%s_tile[%s]"):format(self.tensor.name, place)
 end
 
+---@return boolean whether the output has places in the tile for which nothing is fetched
+function Held:lacks_padding()
+    for dim, padded in ipairs(self.tensor.padded) do
+        local reached = math.min(self.sides[dim].value, self.tile.tensors[1].padded[dim].value)
+        if padded and padded.value < reached then
+            return true
+        end
+    end
+    return false
+end
+
 ---Statements that bring it into local memory.
 ---@return string
 function Held:fetch()
