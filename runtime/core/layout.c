@@ -1,8 +1,8 @@
 #include "runtime/core/layout.h"
 
-#include <assert.h>
 #include <ctype.h>
 #include <stdckdint.h>
+#include <stddef.h>
 #include <stdlib.h>
 
 // Reads what follows a tag's letters, such as "8b16a2b". Gives the set of dimensions that have a block.
@@ -94,7 +94,8 @@ static int64_t offset_along(const struct km_layout *layout, int dim, int64_t coo
 
 void km_layout_offsets(const struct km_shape *shape, const struct km_layout *layout, int64_t first, int count,
                        int64_t *offsets) {
-    assert(shape->rank >= 1);
+    if (shape->rank < 1) // which no manifest allows
+        unreachable();
     int64_t at[KM_MAX_RANK] = {}, parts[KM_MAX_RANK] = {}, offset = layout->offset;
     km_coordinates(shape, first, at);
     for (int dim = 0; dim < shape->rank; dim++)
