@@ -1,5 +1,6 @@
 #include "runtime/core/program.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static bool report_log(cl_program program, cl_device_id device, struct km_error *error) {
@@ -19,8 +20,8 @@ static bool about_launch(const struct kernmint_launch *launch, struct km_error *
     return false;
 }
 
-static bool build(const char *source, cl_context context, cl_device_id device, struct km_program *program,
-                  struct km_error *error) {
+static bool build(const char *source, const char *options, cl_context context, cl_device_id device,
+                  struct km_program *program, struct km_error *error) {
     const struct km_manifest *manifest = program->manifest;
     struct kernmint_launcher *launcher = &program->launcher;
     struct kernmint_slot *slots = calloc(manifest->buffer_count + 1, sizeof *slots);
@@ -28,7 +29,7 @@ static bool build(const char *source, cl_context context, cl_device_id device, s
         return km_out_of_memory(error);
     for (size_t i = 0; i < manifest->buffer_count; i++)
         slots[i] = (struct kernmint_slot){manifest->buffers[i].bytes, manifest->buffers[i].role == KM_SCRATCH};
-    const struct kernmint_plan plan = {source, manifest->options, manifest->buffer_count, manifest->launch_count,
+    const struct kernmint_plan plan = {source, options,           manifest->buffer_count, manifest->launch_count,
                                        slots,  manifest->launches};
     const cl_int status = kernmint_launcher_build(launcher, &plan, context, device);
     if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY) // the latter from NVIDIA's assembler
@@ -45,10 +46,16 @@ static bool build(const char *source, cl_context context, cl_device_id device, s
 bool km_program_build(const struct km_manifest *manifest, const char *source, cl_context context, cl_device_id device,
                       struct km_program *program, struct km_error *error) {
     *program = (struct km_program){.manifest = manifest};
-    if (build(source, context, device, program, error))
-        return true;
-    km_program_free(program);
-    return false;
+    char *options = nullptr;
+    // Only a failed build's log is shown, but PoCL prints a count of any warnings to the application's standard error.
+    if (asprintf(&options, "%s -w", manifest->options) < 0)
+        return km_out_of_memory(error);
+    const bool ok = build(source, options, context, device, program, error);
+    program->launcher.plan.options = manifest->options;
+    free(options);
+    if (!ok)
+        km_program_free(program);
+    return ok;
 }
 
 void km_program_free(struct km_program *program) {

@@ -37,6 +37,13 @@ test_shards_deal_out_every_kernel_once() {
     expect_in report.xml 'tests="0"'
 }
 
+test_compiler_warnings_leave_standard_error_alone() {
+    need_device portable
+    plant add "dst[i] = value" "i == 1; dst[i] = value"
+    POCL_KERNEL_CACHE=0 run 0 kernmint verify --device pocl add.json
+    expect_not_in "$ERR" "warning"
+}
+
 test_bars_and_colour_are_for_terminals_only() {
     need_device portable
     plant add
