@@ -19,6 +19,7 @@ enum {
     IW = 7, OW = 7, KW = 3, PW = 1,
     IMAGE_BLOCK = 16,
     TILE_M = 128, TILE_N = 144,
+    SLIDING_TAPS = 3,
     TILES_N = 32, STEPS = 14,
 };
 
@@ -150,7 +151,7 @@ kernel void res5_3x3_sliding(const global ushort *restrict src, const global ush
     const int thread = get_local_id(0) & 0xff;
     const int group = get_group_id(0) & 0x7f;
     const int first_m = group / TILES_N * TILE_M;
-    const int first_n = group % TILES_N * (TILE_N / 3);
+    const int first_n = group % TILES_N * (TILE_N / SLIDING_TAPS);
 
     ptx_use_hopper();
     local uint4 a_tiles[5][2][112][8] __attribute__((aligned(1024)));
@@ -262,8 +263,8 @@ kernel void res5_3x3_sliding(const global ushort *restrict src, const global ush
             const float *pairs = (const float *)acc[0] + j * 8 + i * 2;
             const float4 sums = trade_pairs((float4)(pairs[0], pairs[1], pairs[4], pairs[5]), lane % 2);
             const int m = first_m + warp_m + i * 8 + lane / 4;
-            const int strand = j * 16 / (TILE_N / 3);
-            const int n = first_n + j * 16 % (TILE_N / 3) + lane % 2 * 8 + lane % 4 / 2 * 4;
+            const int strand = j * 16 / (TILE_N / SLIDING_TAPS);
+            const int n = first_n + j * 16 % (TILE_N / SLIDING_TAPS) + lane % 2 * 8 + lane % 4 / 2 * 4;
             const int kh = n / IC;
             const int ic = n % IC;
             global ushort *diff_weights_at = diff_weights + ((m * KH + kh) * KW + strand) * IC + ic;

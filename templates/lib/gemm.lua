@@ -18,6 +18,7 @@ local types = require "lib.types"
 ---@field steps integer tiles along k
 ---@field splits integer the best number of parts for the sum
 ---@field used_m Expr rows of a tile
+---@field strand_lengths { m: Expr, n: Expr } in a tile
 ---@field m_strands integer
 ---@field n_strands integer
 ---@field k_strands integer
@@ -145,7 +146,7 @@ end
 ---@return Condition exists false past the end of a strand
 function Gemm:name_outer(name, place)
     local kernel, strands, first = self.kernel, self[name .. "_strands"], self.kernel.names["first_" .. name]
-    local length = self.program.sizes["TILE_" .. name:upper()] // strands
+    local length = self.strand_lengths[name]
     if strands == 1 or name == "n" and place.hi < length.value then
         return (kernel:let(name, first + place)), name == "m" and index.less(place, self.used_m) or index.TRUE
     end
@@ -206,6 +207,8 @@ function Gemm:launch(op)
     program:define { { "TILE_M", tile.m }, { "TILE_N", tile.n }, { "TILE_K", tile.k } }
     local used = self:count_used_rows(tile)
     self.used_m = used < tile.m and program:size("USED_M", used) or program.sizes.TILE_M
+    local taps = self.slide and program:size("SLIDING_TAPS", self.n_strands) or 1
+    self.strand_lengths = { m = program.sizes.TILE_M // self.m_strands, n = program.sizes.TILE_N // taps }
     self.a = tile.holds_window and Staged.held(self, tile.m) or Staged.streamed(self, "a")
     self.b = Staged.streamed(self, "b")
     if self.window and not tile.holds_window then
@@ -229,7 +232,7 @@ function Gemm:launch(op)
         op.outer_digits,
         { { "split", sizes.SPLITS or 1 }, { "first_m", sizes.TILES_M, self.used_m // self.m_strands } },
         op.inner_digits or {},
-        { { "first_n", sizes.TILES_N, sizes.TILE_N // self.n_strands } }
+        { { "first_n", sizes.TILES_N, self.strand_lengths.n } }
     )
     self.kernel:launch(self:render("lib/gemm.cl", { op = op, group_digits = digits, Pack = Pack }))
 end
