@@ -3,7 +3,7 @@
 // To change it, edit elementwise.lua or ops/binary/variants/mixed.lua.
 //
 // Problem:  --binary --alg=add --stag=abcd:acdb 8x64x32x32:8x64x32x32
-// Variant:  mixed for portable, with width=4
+// Variant:  mixed for portable, with threads=256 tile_bytes=8192 width=4
 // Buffers:  src0  in   f32  8x64x32x32  abcd
 //           src1  in   f32  8x64x32x32  acdb
 //           dst   out  f32  8x64x32x32  abcd

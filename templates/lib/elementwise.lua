@@ -7,6 +7,9 @@ local traversal = require "lib.elementwise.traversal"
 
 local elementwise = {}
 
+---@type table<string, Choices>
+elementwise.PARAMS = text.with(exchange.PARAMS, { width = { 1, 2, 4, 8, 16 } })
+
 ---Where a value is being computed.
 ---@class Site
 ---@field kernel Kernel
@@ -18,6 +21,7 @@ local elementwise = {}
 ---@field suffix? string
 ---@field summary string
 ---@field is_preparation? boolean see `KernelOptions`
+---@field takes_params? boolean the variant's `PARAMS` are this launch's
 ---@field output Tensor
 ---@field operands? Tensor[] all that is read, broadcast to the output; lets dimensions merge
 ---@field width? integer components for each work-item, at most

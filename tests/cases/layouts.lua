@@ -42,6 +42,11 @@ for name, shape in pairs { wider_than_a_sector = "146x78", wider_than_a_sector_i
     spec.targets, spec.settings = TARGETS, SETTINGS
     kernel(name)(spec)
 end
+for name, params in pairs { small_tiles = { tile_bytes = 1024, threads = 128 }, many_threads = { threads = 512 } } do
+    local spec = { op = "reorder", shape = "2x8x41x41", src = "f32:nchw", dst = "f32:nhwc", params = params }
+    spec.targets, spec.settings = params.threads > 256 and { "nvidia" } or TARGETS, SETTINGS
+    kernel(name)(spec)
+end
 
 local LAYOUTS = { "abx", "axb", "aBx4b", "aBx16b", "ABx16a16b", "ABx8b16a2b" }
 local TYPES, SHAPES = { "u8", "bf16", "s8", "f32", "u8" }, { "3x37x7x7", "17x24x5x3", "1x58x13x13", "2x3x27x27" }

@@ -29,6 +29,8 @@ test_each_case_takes_its_path() {
     expect_in writes_step_back.nvidia.cl "Each stretch steps back"
     expect_in bytes_in_large_tiles.nvidia.cl "reqd_work_group_size(512" "src_end"
     expect_in bytes_in_large_tiles.portable.cl "reqd_work_group_size(256"
+    expect_in small_tiles.nvidia.cl "reqd_work_group_size(128" "TILE_HW = 32"
+    expect_in many_threads.nvidia.cl "reqd_work_group_size(512" "TILE_HW = 256"
     expect_in runs_pass_skewed_rows.nvidia.cl "element >= in_row" "column % 8"
     expect_in tiles_cut_blocks.nvidia.cl "in_block_n"
     expect_in two_alignments.nvidia.cl src0_tile src1_tile
@@ -40,6 +42,12 @@ test_each_case_takes_its_path() {
     expect_in rows_of_pixels.nvidia.cl in_row
     expect_in periods.nvidia.cl in_period
     expect_in periods_of_blocks.nvidia.cl in_period is_inside
+}
+
+test_more_threads_than_the_target_has_are_refused() {
+    echo 'kernel "k" { op = "reorder", shape = "64x64", src = "f32:ab", dst = "f32:ba", params = { threads = 512 } }' >k.lua
+    run 3 kernmint gen -o kernel k.lua
+    expect_err "no work-groups of so many threads"
 }
 
 test_narrow_runs_are_stored_as_words_that_the_compiler_keeps() {

@@ -24,6 +24,9 @@ local USUAL_SHARE, LARGEST_SHARE, TOO_LARGE_SHARE = 32, 64, 80
 local FEWEST_ELEMENTS = 256 -- in a tile that is worth a work-group
 local FEWEST_TILES = 4 -- for each compute unit, unless they are the smallest
 
+---@type table<string, Choices>
+exchange.PARAMS = { tile_bytes = { most = MOST_LOCAL }, threads = { 128, 256, 512 } }
+
 ---@param tensor Tensor
 ---@return Part[] parts that have several steps, innermost first
 local function steps_of(tensor)
@@ -90,6 +93,7 @@ end
 ---@field held Held[]
 ---@field sizes { [1]: string, [2]: integer }[] to define
 ---@field local_bytes integer
+---@field tile_bytes? integer to which the tile was to grow
 
 ---@param program Program
 ---@param work ElementwiseWork
@@ -131,21 +135,25 @@ end
 ---@param alike Tensor[]
 ---@return Exchange? plan for the best tile that fits in local memory, unless that is too small
 local function choose_plan(program, work, tensors, alike)
-    local settings = program.settings
-    local threads = settings.group_size
+    local settings, given = program.settings, work.options.takes_params and program.given or {}
+    local threads, most_threads = settings.group_size, math.max(program.target.most_threads or 0, settings.group_size)
+    program:constrain((given.threads or threads) <= most_threads, "the target has no work-groups of so many threads")
     -- Preparations may share a launch, and then its work-group size.
-    local may_double = not work.options.is_preparation and 2 * threads <= (program.target.most_threads or 0)
+    local may_double = not work.options.is_preparation and 2 * threads <= most_threads
     local share = tensors[1].count.value * tensors[2].type.size // (FEWEST_TILES * settings.compute_units)
     local most = math.min(math.max(share, SMALLEST_TILE), LARGEST_SHARE * threads * (may_double and 2 or 1))
     local usual = threads * (tensors[1].type.size == 1 and LARGEST_SHARE or USUAL_SHARE)
+    usual = given.tile_bytes or math.min(usual, most)
+    most = math.max(most, usual)
     while true do
         local lengths, bytes = sides.choose(text.concat(tensors, alike), math.min(usual, most), most)
         if index.product(lengths).value < FEWEST_ELEMENTS then
             return nil
         end
         local is_large = may_double and bytes > TOO_LARGE_SHARE * threads
-        local chosen = plan(program, work, tensors, lengths, is_large and 2 * threads or threads)
+        local chosen = plan(program, work, tensors, lengths, given.threads or is_large and 2 * threads or threads)
         if chosen.local_bytes <= math.min(settings.local_bytes, MOST_LOCAL) then
+            chosen.tile_bytes = usual
             return chosen
         end
         most = most // 2
@@ -160,6 +168,10 @@ function exchange.launch(program, work)
     local chosen = tensors[2] and not has_odd_blocks(tensors) and choose_plan(program, work, tensors, alike)
     if not chosen then
         return false
+    end
+    if work.options.takes_params then
+        program:param("tile_bytes", chosen.tile_bytes)
+        program:param("threads", chosen.tile.kernel.group_size)
     end
     program:need_local_bytes(chosen.local_bytes)
     program:define(chosen.sizes)

@@ -15,8 +15,7 @@ local traversal = require "lib.elementwise.traversal"
 local Pointwise = {}
 Pointwise.__index = Pointwise
 
----@type table<string, Choices>
-Pointwise.PARAMS = { width = { 1, 2, 4, 8, 16 } }
+Pointwise.PARAMS = elementwise.PARAMS
 
 local LABELS = { "n", "nc", "ncw", "nchw", "ncdhw", "nctdhw" }
 local ATTRIBUTES = { "src0_scale", "src1_scale", "src_scale", "dst_scale", "src_zero_point", "dst_zero_point" }
@@ -106,6 +105,7 @@ function Pointwise:launch(summary, width)
         or program:param("width", elementwise.natural_width(program, text.concat({ self.output }, self.operands)))
     elementwise.launch(program, {
         summary = summary,
+        takes_params = not lanes,
         output = self.output,
         operands = self.operands,
         width = width,
