@@ -4,7 +4,7 @@
 //
 // Problem:  --deconv --dir=FWD_B --dt=u8:s8:u8 --attr-scales=src:common+wei:per_oc+dst:common --attr-post-ops=relu
 //           mb4ic64oc32ih16oh32kh3sh2ph1
-// Variant:  tile for nvidia, with stages=2 threads=32 tile_k=128 tile_m=16 tile_n=16
+// Variant:  tile for nvidia, with phases=together stages=2 threads=32 tile_k=128 tile_m=16 tile_n=16
 // Buffers:  src            in   u8   4x64x16x16  acdb
 //           weights        in   s8   32x64x3x3   acdb
 //           bias           in   f32  32          a
@@ -90,12 +90,14 @@ kernel void upscale(const global uchar *restrict src, const global char *restric
     const int thread = get_local_id(0) & 0x1f;
     const int group = get_group_id(0) & 0x1ff;
     const int first_m = group / (SH * SW * TILES_N) * TILE_M;
-    const int phase_h = group / (SW * TILES_N) % SH;
-    const int phase_w = group / TILES_N % SW;
+    const int rank_h = group / (SW * TILES_N) % SH;
+    const int rank_w = group / TILES_N % SW;
     const int first_n = group % TILES_N * TILE_N;
+    const int phase_h = (rank_h + 1) % SH;
     const int first_kh = (phase_h + PH) % SH;
     const int taps_h = (KH - first_kh + SH - 1) / SH;
     const int shift_h = (phase_h + PH - first_kh) / SH;
+    const int phase_w = (rank_w + 1) % SW;
     const int first_kw = (phase_w + PW) % SW;
     const int taps_w = (KW - first_kw + SW - 1) / SW;
     const int shift_w = (phase_w + PW - first_kw) / SW;

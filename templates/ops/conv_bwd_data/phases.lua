@@ -18,12 +18,16 @@ Phases.__index = Phases
 
 local MOST_PHASES, MOST_IDLE_PHASES, LONGEST_RUN = 1024, 8, 4
 
+---@param axis Axis
+---@return Expr
+local function count_phases(axis)
+    return index.min(axis.stride, axis.input)
+end
+
 ---@param conv Conv
 ---@return Phases
 function Phases.new(conv)
-    local digits = tiled.digits(conv.axes, "phase_", function(axis)
-        return index.min(axis.stride, axis.input)
-    end)
+    local digits = tiled.digits(conv.axes, "phase_", count_phases)
     local places = tiled.digits(conv.axes, "place_", function(axis)
         return index.ceil_div(axis.input, axis.stride)
     end)
@@ -37,10 +41,18 @@ function Phases.new(conv)
     }, Phases)
 end
 
----@param axis Axis with one tap
----@return integer phase that the tap reaches
+---@param axis Axis
+---@return integer phase that the first tap reaches. No other has more taps
 local function working_phase(axis)
     return -axis.pad.value % axis.stride.value
+end
+
+---The digits that tell work-groups' phases apart, counted from the phase with the most taps.
+---@return DigitSpec[]
+function Phases:ranks()
+    return self.has_one and {} or text.map(self.conv.axes, function(axis)
+        return { (working_phase(axis) == 0 and "phase_" or "rank_") .. axis.name, count_phases(axis) }
+    end)
 end
 
 ---Declares, for one axis of this work-group's phase, its first tap, how many it has, and where the first reads.
@@ -49,14 +61,18 @@ end
 ---@return Lines
 function Phases:declare_taps(kernel, axis)
     local name, names = axis.name, kernel.names
+    local phase_line = ""
     if self.has_one then
         kernel:let("phase_" .. name, working_phase(axis))
+    elseif working_phase(axis) > 0 then
+        phase_line = kernel:let("phase_" .. name, (names["rank_" .. name] + working_phase(axis)) % count_phases(axis))
     end
     local phase = names["phase_" .. name]
     local first, step, reachable = Conv.taps_reaching(axis, phase)
     local first_line = kernel:let("first_k" .. name, first)
     local count = index.ceil_div(axis.kernel - names["first_k" .. name], step)
     return {
+        phase_line,
         first_line,
         reachable.always and kernel:let("taps_" .. name, count)
             or kernel:declare("taps_" .. name, reachable:choose(tostring(count), "0"), { lo = 0, hi = count.hi }),

@@ -17,7 +17,7 @@ end
 ---@type Variant
 return {
     priority = 10,
-    params = tiled.PARAMS,
+    params = text.with(tiled.PARAMS, { phases = { "apart", "together" } }),
     build = function(program)
         local conv = Conv.new(program):bundled(Gemm.smallest_side(program) // 2)
         local input, weights, input_type = tiled.data_operands(conv, Result.buffers(conv))
@@ -45,6 +45,7 @@ return {
         end)
         local fills_lines = tiled.fills_lines(conv.OC.value, input_type)
         local phase_count = phases.has_one and 1 or volume(phases.digits).value
+        local are_apart = phase_count > 1 and program:param("phases", "together") == "apart"
         local gemm = Gemm.new(program, {
             m = volume(phases.places),
             n = channels,
@@ -76,8 +77,8 @@ return {
         end
         gemm:launch {
             summary = "Each work-group computes a tile of pixels by channels, within one stride phase.",
-            outer_digits = { { "g", conv.G } },
-            inner_digits = phases.has_one and {} or phases.digits,
+            outer_digits = text.concat(are_apart and phases:ranks() or {}, { { "g", conv.G } }),
+            inner_digits = are_apart and {} or phases:ranks(),
             depth = function(kernel)
                 local lines = text.map(axes, function(axis)
                     return phases:declare_taps(kernel, axis)
