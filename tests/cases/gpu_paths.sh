@@ -36,6 +36,15 @@ test_a_tile_that_fills_no_panel_of_planes_is_refused() {
     expect_in "$ERR" "fill no panel"
 }
 
+# Tiles of 48 columns would spill registers.
+test_pieces_slide_in_tiles_of_a_power_of_two() {
+    local problem=(--target nvidia-hopper --conv --dir=BWD_W --dt=bf16) shape=mb128ic58oc64ih28kh3ph1
+    run 0 kernmint gen -o runs "${problem[@]}" "$shape"
+    expect_in runs/*.json '"tile_n": 48'
+    run 0 kernmint gen -o pieces "${problem[@]}" --stag=nhwc "$shape"
+    expect_in pieces/*.json '"tile_n": 32'
+}
+
 test_the_last_products_are_waited_for() {
     generate_paths
     expect_in kernels/fewer_steps_than_stages.nvidia-hopper.cl "ptx_wait_for_products_1();" "ptx_wait_for_products_0();"

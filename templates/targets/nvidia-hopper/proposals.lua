@@ -61,6 +61,8 @@ local PLANES = {
 }
 -- Rows and threads, and the columns for each tap
 local SLIDING, TAP_COLUMNS = { { 64, 128 }, { 64, 256 }, { 128, 256 }, { 256, 256 } }, { 16, 32, 48, 64 }
+-- With 48, each of a thread's copies has another column, and the addresses of so many pieces do not fit in registers.
+local PIECEMEAL_TAP_COLUMNS = { 16, 32, 64 }
 
 ---@param gemm Gemm
 ---@return "planes"|"squares"|"samples"? conversion that the operands need
@@ -98,8 +100,9 @@ local function list_sliding(gemm)
     local wishes, slide, size = {}, assert(gemm.slide), gemm.a_type.size
     local depth = slide.depth.value
     local most_stages = size == 4 and 3 or 5 -- tf32's B passes through L1, which has what the stages leave
+    local copies_pieces = size == 2 and gemm.b_piece < gemm.run
     for _, row in ipairs(SLIDING) do
-        for _, columns in ipairs(TAP_COLUMNS) do
+        for _, columns in ipairs(copies_pieces and PIECEMEAL_TAP_COLUMNS or TAP_COLUMNS) do
             for _, places in ipairs(slide.places) do
                 local wish = { m = row[1], n = columns * slide.taps, k = places * depth, threads = row[2] }
                 local stage = (wish.m * wish.k + gemm:count_fetched_b(wish)) * size
