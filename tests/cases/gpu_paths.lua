@@ -9,6 +9,17 @@ local function weights(name, shape, input, spec)
 end
 
 weights("pixels_folded_into_runs", "mb4ic3oc24ih20kh7sh2ph3", "bf16", { targets = NVIDIA })
+local IN_PLACE = { packing = "none" }
+weights("pieces_pass_pixels", "mb4ic3oc24ih20kh7sh2ph3", "bf16:nhwc", { params = IN_PLACE, targets = ALL })
+weights("pieces_pass_lone_channels", "mb2ic1oc8iw24kw6sw4pw1", "f16:nwc", { params = IN_PLACE, targets = NVIDIA })
+weights("pieces_pass_sliding_pixels", "mb16ic3oc24ih4iw16kh3kw7sw2pw3", "bf16:nhwc", {
+    params = IN_PLACE,
+    variant = "sliding",
+    targets = HOPPER,
+})
+-- The pixels are as far apart as if they were dense, but it is images that lie between them.
+weights("pixels_are_not_dense", "mb3ic3oc8iw16kw3sw2pw1", "bf16:bca", { params = IN_PLACE, targets = NVIDIA })
+weights("pieces_that_slide", "mb16ic46oc10ih2iw8kh1kw3pw1", "bf16:nhwc", { params = IN_PLACE, targets = HOPPER })
 weights("odd_channels_in_place", "mb4ic7oc10ih5kh3ph1", "f32:nhwc", { targets = ALL })
 weights("tf32_from_single_floats", "mb2ic3oc8ih5kh3ph1", "f32:nhwc", { fpmath = "tf32", targets = NVIDIA })
 weights("planes_in_place", "mb2ic20oc24ih6kh1", "bf16:nchw", { targets = ALL })
@@ -66,5 +77,9 @@ data("gathered_images_with_zeros", "g2mb3ic80oc72ih7oh14kh1sh2ph0", "u8:nchw", {
 data("patches_into_planes", "mb2ic32oc3ih8oh16kh7sh2ph3", "u8:nchw", { targets = ALL })
 data("rows_in_strands", "mb16ic128oc136ih3kh3ph1", "u8", { post_ops = { "sum" }, targets = NVIDIA })
 data("dots_down_columns", "g8mb2ic8oc8ih9kh5ph2", "u8", { variant = "depthwise_dot", targets = { "nvidia" } })
+for _, order in ipairs { "apart", "together" } do
+    local shape = "g2mb3ic32oc48ih4iw3oh8ow9kh3kw4sh2sw3ph1pw1"
+    data("phases_" .. order, shape, "u8", { params = { phases = order }, targets = ALL })
+end
 data("long_steps", "mb1ic256oc40ih5kh3ph1", "u8", { variant = "tile", targets = HOPPER })
 data("window_for_ragged_rows", "mb1ic48oc160ih10kh3ph1", "u8", { targets = NVIDIA })

@@ -60,6 +60,14 @@ test_each_case_takes_its_path() {
     generate_paths
     cd kernels || exit
     expect_in pixels_folded_into_runs.nvidia.cl "slot"
+    expect_in pieces_pass_pixels.nvidia.cl "slot" "ptx_copy_async_4"
+    expect_not_in pieces_pass_pixels.nvidia.json "packed_src"
+    expect_in pieces_pass_lone_channels.nvidia.cl "slot" "ptx_copy_async_8"
+    expect_in pieces_pass_sliding_pixels.nvidia-hopper.cl "SLIDING_TAPS" "n / IC"
+    expect_in pixels_are_not_dense.nvidia.json "packed_src"
+    expect_in pieces_that_slide.nvidia-hopper.json '"sliding"'
+    expect_in phases_apart.nvidia.cl "rank_h = group / (SW * G"
+    expect_in phases_together.nvidia.cl "g = group / ("
     expect_in a_strand_for_each_row.nvidia-hopper.cl "(MB / 64)"
     expect_in tf32_with_foresight.nvidia-hopper.cl "ptx_prefetch"
     expect_in rows_in_strands.nvidia-hopper.cl "image"

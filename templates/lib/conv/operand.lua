@@ -216,6 +216,16 @@ function Operand:pixel_pitch()
     return pitch
 end
 
+---Whether each row of these activations is one aligned stretch of pixels, and each pixel one of channels.
+---@return boolean
+function Operand:has_dense_rows()
+    local tensor = self.tensor
+    local channels, inner = tensor.padded[2].value, tensor:innermost()
+    local is_whole = channels == 1 or inner ~= nil and inner.dim == 2 and inner.size.value == channels
+    local has_no_gaps = self:pixel_pitch() == channels * tensor.type.size and tensor:block_of(#tensor.dims) == 1
+    return tensor.tag ~= nil and is_whole and has_no_gaps
+end
+
 ---Whether each aligned run of a group's channels is whole, consecutive and aligned in memory.
 ---@param run integer
 ---@return boolean

@@ -3,6 +3,7 @@ local Conv = require "lib.conv"
 local Gemm = require "lib.gemm"
 local Gradients = require "ops.conv_bwd_weights.gradients"
 local index = require "lib.index"
+local numbers = require "lib.numbers"
 local text = require "lib.text"
 local tiled = require "lib.conv.tiled"
 local types = require "lib.types"
@@ -17,6 +18,7 @@ local LEAST_SAMPLED_BYTES = 4
 ---@field is_planar? boolean the pieces of src are of pixels, rather than of channels
 ---@field has_planar_dst? boolean so are those of diff_dst
 ---@field sampling? integer a piece of src is every so many of a longer one
+---@field folded? integer pixels after which the pieces of src repeat, if they pass from one pixel into the next
 
 ---@param axis Axis
 ---@return boolean whether each output pixel meets the input pixel at its own place, and no other
@@ -72,6 +74,43 @@ local function planar_factors(given, src, diff_dst, input)
     return factors
 end
 
+---A piece may pass from a pixel of few channels into the next, if every output pixel finds its taps in whole pieces.
+---@param src Operand
+---@param input DataType
+---@return integer? piece the longest such
+---@return integer? pixels after which pieces repeat
+local function folded_piece(src, input)
+    local w, tensor = src.conv.w, src.tensor
+    local channels = tensor.padded[2].value
+    local has_few = channels <= tiled.STORED_RUN and src.conv.G.value == 1 and tensor.type == input
+    local may_fold = has_few and src:has_dense_rows() and w.kernel.value > 1 and w.spacing.value == 1
+    for _, length in ipairs(may_fold and Gemm.piece_lengths(src.conv.program, input) or {}) do
+        local pixels = length // numbers.gcd(length, channels)
+        if pixels > 1 and w.stride.value % pixels == 0 and w.input.value % pixels == 0 then
+            return length, pixels
+        end
+    end
+end
+
+---@param src Operand
+---@param input DataType
+---@return Operand src itself, or a copy
+---@return integer piece
+---@return integer? folded
+local function with_channels_inside(src, input)
+    local program, piece, folded = src.conv.program, folded_piece(src, input)
+    local lengths = Gemm.piece_lengths(program, input)
+    if piece and not src:has_channel_runs(lengths[#lengths]) and tiled.reads_in_place(program, false) then
+        return src, piece, folded
+    end
+    local chosen, channels = tiled.with_channels_inside(src, input)
+    if channels == tiled.STORED_RUN then
+        piece, folded = folded_piece(chosen, input)
+        return chosen, piece or channels, folded
+    end
+    return chosen, channels
+end
+
 ---@param conv Conv
 ---@param input DataType
 ---@param takes_planes boolean
@@ -83,7 +122,7 @@ local function bind_factors(conv, input, takes_planes)
     if factors.is_planar then
         return factors
     end
-    factors.src, factors.src_piece = tiled.with_channels_inside(src, input)
+    factors.src, factors.src_piece, factors.folded = with_channels_inside(src, input)
     local piece = takes_planes and input.size == 2 and tiled.pixel_piece(diff_dst, input)
     if piece and tiled.reads_in_place(conv.program, true) then
         factors.diff_dst, factors.diff_dst_piece, factors.has_planar_dst = diff_dst, piece, true
@@ -93,27 +132,12 @@ local function bind_factors(conv, input, takes_planes)
     return factors
 end
 
----How many neighbouring pixels of few channels share a run, such that every output pixel finds its taps in whole runs.
----@param factors Factors
----@param run integer
----@return integer
-local function pixels_in_run(factors, run)
-    local src, w, channels = factors.src, factors.src.conv.w, factors.src_piece
-    local pixels = run // channels
-    local is_dense = src.tensor.tag and src.tensor.padded[2].value == channels
-        and src:pixel_pitch() == channels * src.tensor.type.size
-    local is_aligned = w.stride.value % pixels == 0 and w.input.value % pixels == 0 and w.spacing.value == 1
-    local folds = not factors.is_planar and channels >= tiled.STORED_RUN and w.kernel.value > 1
-    return folds and is_dense and is_aligned and pixels or 1
-end
-
 ---@class Product: Factors
 ---@field conv Conv
 ---@field input DataType in which the factors are multiplied
 ---@field channel_run integer
 ---@field padded_ic Expr
----@field folded integer pixels in a run of src
----@field idle_taps integer before the first, to fill up those runs. Their sums are dropped
+---@field idle_taps integer before the first, to fill up folded pieces. Their sums are dropped
 ---@field is_pointwise boolean
 local Product = {}
 Product.__index = Product
@@ -133,10 +157,10 @@ function Product.new(program, takes_planes)
     local conv, input = Conv.new(program):bundled(Gemm.smallest_side(program)), Product.input_type(program)
     local self = setmetatable(bind_factors(conv, input, takes_planes), Product) --[[@as Product]]
     self.conv, self.input, self.is_pointwise = conv, input, is_pointwise(self.src.conv)
-    self.channel_run = math.max(self.is_planar and 1 or self.src_piece, tiled.STORED_RUN)
+    self.channel_run = self.folded and self.src.tensor.padded[2].value
+        or math.max(self.is_planar and 1 or self.src_piece, tiled.STORED_RUN)
     self.padded_ic = index.round_up(conv.IC, self.channel_run)
-    self.folded = pixels_in_run(self, Gemm.run_length(program, input))
-    self.idle_taps = -conv.w.pad.value % self.folded
+    self.idle_taps = -conv.w.pad.value % (self.folded or 1)
     return self
 end
 
@@ -155,7 +179,7 @@ function Product:plan(own)
             has_crossed_a = self.has_planar_dst ~= self.is_planar,
             b_sampling = self.sampling,
             a_piece = self.diff_dst_piece,
-            b_piece = self.src_piece * self.folded,
+            b_piece = self.src_piece,
             stored_columns = tiled.STORED_RUN,
             can_split = true,
             distinct_n = self.padded_ic.value,
@@ -173,6 +197,10 @@ function Product:launch(gemm, name_column, name_pixel)
     local conv, src = self.conv, self.src
     local splits = Gradients.split(conv.program, gemm.steps, gemm.splits, "STEPS_PER_SPLIT")
     local gradients = Gradients.new(conv, splits, "o*i", { ic = self.channel_run })
+    local function store_run(pack, oc, column, value)
+        local naming = name_column(pack.kernel, column, true)
+        return { naming, gradients:store_weights(pack, { oc = oc, ic = pack.kernel.names.ic + pack.index }, value) }
+    end
     gemm:launch {
         summary = "Each work-group sums a tile of output channels by taps and input channels over its pixels.",
         outer_digits = { { "g", conv.G } },
@@ -190,11 +218,13 @@ function Product:launch(gemm, name_column, name_pixel)
             return lines, src:at(kernel)
         end,
         store = function(pack, oc, column, value)
-            local kernel = pack.kernel
-            return {
-                name_column(kernel, column, true),
-                gradients:store_weights(pack, { oc = oc, ic = kernel.names.ic + pack.index }, value),
-            }
+            if self.channel_run % pack.width == 0 then
+                return store_run(pack, oc, column, assert(value))
+            end
+            local kernel, opening = pack.kernel, pack.kernel:unrolled("place", pack.width)
+            local place = kernel.names.place
+            local sum = ("((const float *)&%s)[%s]"):format(value, place)
+            return { opening, store_run(pack:single(), oc, column + place, sum), kernel:close() }
         end,
         store_row_sum = gradients.bias_sums and function(pack, oc, value)
             return gradients:store_bias(pack, pack.kernel.names.g, oc, value)

@@ -12,7 +12,7 @@ return {
         local product = Product.new(program, true)
         local conv, folded, idle_taps = product.conv, product.folded, product.idle_taps
         local taps = conv:digits "k"
-        taps[#taps] = folded > 1 and { "slot", index.round_up(conv.w.kernel + idle_taps, folded) } or taps[#taps]
+        taps[#taps] = folded and { "slot", index.round_up(conv.w.kernel + idle_taps, folded) } or taps[#taps]
         local column_digits = text.concat(taps, { { "ic", product.padded_ic } })
         local pixel_digits = text.concat({ { "mb", conv.MB } }, conv:digits "o")
         local gemm = product:plan {
@@ -22,7 +22,7 @@ return {
         }
         product:launch(gemm, function(kernel, column)
             local naming = kernel:digits(column, column_digits)
-            return { naming, folded > 1 and kernel:let("kw", kernel.names.slot - idle_taps) }
+            return { naming, folded and kernel:let("kw", kernel.names.slot - idle_taps) }
         end, function(_, pixel)
             return tiled.name_pixel(gemm, pixel, pixel_digits)
         end)
