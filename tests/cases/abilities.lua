@@ -210,3 +210,12 @@ for _, types in ipairs { { "f32", "f32" }, { "u8", "s8" } } do
         targets = LANES,
     }
 end
+-- Inputs with Inf make a bundle sum again, and that path has the padding to write too.
+kernel "bundle_with_padding" {
+    op = "conv_bwd_data",
+    shape = "g4mb2ic12oc12iw5kw3pw1",
+    diff_dst = "f32",
+    weights = "f32",
+    diff_src = "f32:nCw32c",
+    targets = ALL,
+}
