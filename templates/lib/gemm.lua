@@ -201,6 +201,23 @@ function Gemm:find_slice(first, length)
     return { declaration, lines, naming }, shift, column
 end
 
+---Opens a loop over pieces of a run of sums, for a result whose columns are alike only `together` at a time.
+---@param pack Pack
+---@param together integer
+---@param first Expr the run's column
+---@param sums? string
+---@return string opening
+---@return Pack piece
+---@return Expr column
+---@return string? sums of the piece
+function Gemm:each_piece(pack, together, first, sums)
+    local piece = Pack.new(self.kernel, numbers.gcd(pack.width, together))
+    local opening = self.kernel:unrolled("place", pack.width // piece.width)
+    local place = self.kernel.names.place
+    local value = sums and ("((const %s *)&%s)[%s]"):format(piece:c_type(self.sum_type), sums, place)
+    return opening, piece, first + place * piece.width, value
+end
+
 ---@param op GemmOp
 function Gemm:launch(op)
     local program, tile = self.program, self.tile

@@ -49,7 +49,7 @@ if (any(isnan(probe))) {
     $ local first_ic = ic
     ${loop("row", 0, tile.rows)}
         ${conv.enter(kernel, "i", w, (column + row) * w.stride + phase)}
-        ${loop("channel", first_ic, index.min(first_ic + IC_TILE, written_channels))}
+        ${loop("channel", first_ic, index.min(first_ic + IC_TILE, result:written_channels()))}
             ${text.join(result:store_plain_sum(pack:single(), channel))}
         ${close()}
     ${close()}

@@ -51,8 +51,7 @@ function lanes.build(program, layouts)
     local result = Result.new(conv, layouts.activations)
 
     local columns = index.ceil_div(conv.w.input, conv.w.stride)
-    local written_channels = conv.G.value == 1 and result.output.tensor.padded[2] or conv.IC
-    local channels = written_channels.value
+    local channels = result:written_channels().value
     local shape = Tile.mmad_shape(program, columns.value, channels, input_type)
     local words = numbers.ceil_div(conv.OC.value, per_word)
     local weights_pattern, chunk_words, ic_tile
@@ -96,7 +95,6 @@ function lanes.build(program, layouts)
         input = input,
         weights = weights,
         result = result,
-        written_channels = written_channels,
         text = text,
         per_word = per_word,
         words = words,

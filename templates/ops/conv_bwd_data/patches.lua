@@ -4,7 +4,6 @@
 -- then moves every row of the product by the same amount, which makes the input a window.
 local Conv = require "lib.conv"
 local Gemm = require "lib.gemm"
-local Pack = require "lib.pack"
 local Result = require "ops.conv_bwd_data.result"
 local index = require "lib.index"
 local numbers = require "lib.numbers"
@@ -176,11 +175,7 @@ function patches.build(conv, cells)
             if is_one_pixel then
                 return { naming, store_within_pixel(pack, row, first, sums) }
             end
-            local piece = Pack.new(kernel, numbers.gcd(pack.width, row_length))
-            local opening = kernel:unrolled("place", pack.width // piece.width)
-            local column = first + kernel.names.place * piece.width
-            local pieces = sums and ("((const %s *)&%s)"):format(piece:c_type(gemm.sum_type), sums)
-            local value = pieces and ("%s[%s]"):format(pieces, kernel.names.place)
+            local opening, piece, column, value = gemm:each_piece(pack, row_length, first, sums)
             return {
                 naming,
                 opening,

@@ -73,6 +73,11 @@ function Result.new(conv, pattern)
     )
 end
 
+---@return Expr channels of a group that a kernel writes: a lone group's include the output's padding
+function Result:written_channels()
+    return self.conv.G.value == 1 and self.output.tensor.padded[2] or self.conv.IC
+end
+
 ---Has the kernel write scratch with channels last, for an output that it cannot write itself.
 ---@param is_needed boolean
 function Result:detour_if(is_needed)

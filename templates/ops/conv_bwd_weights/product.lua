@@ -221,10 +221,8 @@ function Product:launch(gemm, name_column, name_pixel)
             if self.channel_run % pack.width == 0 then
                 return store_run(pack, oc, column, assert(value))
             end
-            local kernel, opening = pack.kernel, pack.kernel:unrolled("place", pack.width)
-            local place = kernel.names.place
-            local sum = ("((const float *)&%s)[%s]"):format(value, place)
-            return { opening, store_run(pack:single(), oc, column + place, sum), kernel:close() }
+            local opening, piece, own_column, sum = gemm:each_piece(pack, self.channel_run, column, value)
+            return { opening, store_run(piece, oc, own_column, assert(sum)), pack.kernel:close() }
         end,
         store_row_sum = gradients.bias_sums and function(pack, oc, value)
             return gradients:store_bias(pack, pack.kernel.names.g, oc, value)

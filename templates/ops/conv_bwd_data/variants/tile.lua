@@ -31,7 +31,7 @@ return {
             input, piece = tiled.with_channels_inside(input, input_type)
         end
         local result = Result.new(conv, "n*c")
-        local channels = conv.G.value == 1 and result.output.tensor.padded[2] or conv.IC
+        local channels = result:written_channels()
         local may_gather = Gemm.gathers(program) and not (conv.unbundled and input_type.is_float)
         local gathering = may_gather and Gathering.new(phases, result.output, has_planar_input and piece or 1) or nil
         local stored_rows = phases:run_in_planes(result.output, gathering ~= nil)
