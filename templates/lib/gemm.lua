@@ -102,6 +102,8 @@ end
 ---@param shape GemmShape
 ---@return Gemm
 function Gemm.new(program, shape)
+    local a, b = shape.a_type, shape.b_type
+    assert(a == b or not (a.is_float or b.is_float), "only integer operands may differ in type")
     local engine = engine_of(program)
     local gemm = setmetatable(text.with(shape, { program = program, engine = engine }), Gemm) --[[@as Gemm]]
     gemm.run, gemm.sum_type = engine.run_length(shape.a_type), shape.a_type.is_float and types.f32 or types.s32

@@ -61,7 +61,7 @@ weights("ragged_depthwise_blocks", "g8mb2ic8oc8ih17iw6kh3kw3", "bf16", { targets
 
 local function data(name, shape, input, spec)
     spec.op, spec.shape, spec.src, spec.dst = "deconv", shape, input, input
-    spec.weights = input:match "^u8" and "s8" or input:match "%w+"
+    spec.weights = spec.weights or input:match "^u8" and "s8" or input:match "%w+"
     kernel(name)(spec)
 end
 
@@ -80,6 +80,9 @@ data("dots_down_columns", "g8mb2ic8oc8ih9kh5ph2", "u8", { variant = "depthwise_d
 for _, order in ipairs { "apart", "together" } do
     local shape = "g2mb3ic32oc48ih4iw3oh8ow9kh3kw4sh2sw3ph1pw1"
     data("phases_" .. order, shape, "u8", { params = { phases = order }, targets = ALL })
+end
+for input, other in pairs { f32 = "f16", f16 = "bf16", bf16 = "f32" } do
+    data("bundles_of_" .. input .. "_by_" .. other, "g2mb2ic16oc12ih5kh3ph1", input, { weights = other, targets = ALL })
 end
 data("long_steps", "mb1ic256oc40ih5kh3ph1", "u8", { variant = "tile", targets = HOPPER })
 data("window_for_ragged_rows", "mb1ic48oc160ih10kh3ph1", "u8", { targets = NVIDIA })

@@ -3,6 +3,19 @@
 local driver = require "lib.driver"
 local kernels = require "support.kernels"
 local options = require "options"
+local text = require "lib.text"
+
+local SEARCHES = 8 -- a variant for rare problems can go unmet in one
+
+local function find_target(draw)
+    for _ = 1, SEARCHES do
+        for _, target in ipairs(text.concat({ options.target }, driver.targets())) do
+            if draw(target, {}) then
+                return target
+            end
+        end
+    end
+end
 
 require("support.problems").seed(options.seed)
 kernels.each_variant(function(op, found)
@@ -18,10 +31,8 @@ kernels.each_variant(function(op, found)
             if spec then
                 print(('kernel "%s_%s_%d" %s'):format(op, found.name, round, kernels.serialise(spec)))
             elseif round == 1 then
-                for _, target in ipairs(driver.targets()) do
-                    is_absent = is_absent or target ~= options.target and draw(target, {}) ~= nil
-                end
-                assert(is_absent, "no drawn problem suits this variant on any target")
+                local suited = assert(find_target(draw), "no drawn problem suits this variant on any target")
+                is_absent = suited ~= options.target
             end
         end)
     end

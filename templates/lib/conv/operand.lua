@@ -193,11 +193,11 @@ function Operand:expanded(shape, tag, data_type, summary)
 end
 
 ---@param pattern string
----@param data_type? DataType
+---@param data_type DataType
 ---@return Operand weights of whole bundles, with zeros between different groups' channels
 function Operand:block_diagonal(pattern, data_type)
     local shape, summary = shape_of(dimensions(self.conv, "k")), "Copies %s onto the diagonal of each bundle of groups."
-    return self:expanded(shape, self.conv:tag(pattern), data_type or self.tensor.type, summary)
+    return self:expanded(shape, self.conv:tag(pattern), data_type, summary)
 end
 
 ---Whether these activations have several channels, which are not what is consecutive in memory.

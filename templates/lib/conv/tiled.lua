@@ -120,7 +120,7 @@ function tiled.data_operands(conv, input_name)
     local pattern = conv.OC.value % run == 0 and "i*o" or ("i*O%do"):format(run)
     local weights = Operand.bind(conv, "weights", "k", pattern)
     if conv.unbundled then
-        return input, weights:block_diagonal(pattern), input_type
+        return input, weights:block_diagonal(pattern, weights_type), input_type
     end
     local is_usable = weights.tensor:has_runs(weights:dim "oc", run) and weights.tensor.type == weights_type
     return input, is_usable and weights or weights:repacked(pattern, weights_type), input_type

@@ -15,6 +15,7 @@ ${when(part and index.TRUE or is_wanted)}
         ${let("k", first_k + inner % stride)}
         $ exists = exists & ((depth.value or depth.multiple) % tile.k == 0 and index.TRUE or index.less(k, length_k))
         $ local lines, view = op[operand.name](kernel, kernel.names[name], index.narrowed(k, { hi = length_k.hi - 1 }))
+        $ assert(view.stored == operand.type, "an operand is fetched as it is stored")
         ${text.join(lines)}
         $ view = view:only_if(part and exists & is_wanted or exists)
         $ if operand.is_by_lines then

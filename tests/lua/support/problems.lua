@@ -133,8 +133,10 @@ local WEIGHTS = { "any", "any", "any", "any", "abx" }
 local function convolution(is_transposed)
     local groups, mb = pick { 1, 1, 1, 1, 2, 3 }, pick { 1, 2, 2, 3, near { 16, 16, 32 } }
     local ic, oc = near(CHANNEL_TILES), near(CHANNEL_TILES)
-    if chance(15) then
+    if chance(20) then
         groups, ic, oc = near { 4, 16, 32 }, 1, 1
+    elseif chance(12) then -- groups that are bundled
+        groups, ic, oc = pick { 2, 4, 6, 8 }, near { 2, 4, 8 }, near { 2, 4, 8 }
     end
     local src, weights, dst = { mb, groups * ic }, { oc, ic }, { mb, groups * oc }
     local text = ("%smb%dic%doc%d"):format(groups > 1 and "g" .. groups or "", mb, src[2], dst[2])
@@ -156,7 +158,7 @@ end
 
 local function float_types()
     local shared = chance(4) and "f64" or pick(FLOATS)
-    return shared, chance(10) and pick(FLOATS) or shared
+    return shared, chance(25) and pick(FLOATS) or shared
 end
 
 local function factor_types()
