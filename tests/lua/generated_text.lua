@@ -1,6 +1,9 @@
 -- The rules that every generated file keeps, over random kernels of every variant and target.
+local choices = require "front.choices"
 local driver = require "lib.driver"
 local kernels = require "support.kernels"
+local resolve = require("front.spec").resolve
+local text = require "lib.text"
 
 local ROUNDS, MOST_WORK = 3, 1e10
 
@@ -78,6 +81,15 @@ test("each rule catches its fault", function()
     expect_equal(find_fault "#pragma unroll\na[i * 16 + 0x1] = b * 1.5f;", nil)
 end)
 
+-- A spec or a tuning file that copies the variant and parameters from a kernel's header must get that kernel.
+local function find_drift(spec, target, generated)
+    local request = text.with(spec, { name = "drawn", target = target, params = generated.params })
+    local pinned = driver.generate(resolve(spec), request)
+    if pinned.skip or choices.identity(pinned) ~= choices.identity(generated) then
+        return "its own parameters give another kernel", pinned.skip or kernels.serialise(generated.params)
+    end
+end
+
 require("support.problems").seed(1)
 kernels.each_variant(function(op, found)
     test(op .. " " .. found.name, function()
@@ -88,6 +100,9 @@ kernels.each_variant(function(op, found)
                 local spec, generated = kernels.draw(op, found, target, round > 1 and cases[round] or {}, MOST_WORK)
                 if spec then
                     local fault, place = find_fault(host.format(generated.source))
+                    if not fault then
+                        fault, place = find_drift(spec, target, generated)
+                    end
                     assert(not fault, ("%s: %s\nfor %s in %s"):format(fault, place, target, kernels.serialise(spec)))
                     checked = checked + 1
                 elseif round == 1 then

@@ -25,7 +25,7 @@ local FEWEST_ELEMENTS = 256 -- in a tile that is worth a work-group
 local FEWEST_TILES = 4 -- for each compute unit, unless they are the smallest
 
 ---@type table<string, Choices>
-exchange.PARAMS = { tile_bytes = { most = MOST_LOCAL }, threads = { 128, 256, 512 } }
+exchange.PARAMS = { tile_bytes = { most = MOST_LOCAL }, threads = { 16, 32, 64, 128, 256, 512, 1024 } }
 
 ---@param tensor Tensor
 ---@return Part[] parts that have several steps, innermost first
@@ -165,13 +165,16 @@ end
 ---@return boolean launched false where no operand needs it, or no tile suits
 function exchange.launch(program, work)
     local tensors, alike = sort_operands(work)
-    local chosen = tensors[2] and not has_odd_blocks(tensors) and choose_plan(program, work, tensors, alike)
-    if not chosen then
+    if not tensors[2] or has_odd_blocks(tensors) then
         return false
     end
+    local chosen = choose_plan(program, work, tensors, alike)
     if work.options.takes_params then
-        program:param("tile_bytes", chosen.tile_bytes)
-        program:param("threads", chosen.tile.kernel.group_size)
+        program:param("tile_bytes", chosen and chosen.tile_bytes) -- a given one may be why there is no tile
+        program.params.threads = chosen and chosen.tile.kernel.group_size
+    end
+    if not chosen then
+        return false
     end
     program:need_local_bytes(chosen.local_bytes)
     program:define(chosen.sizes)

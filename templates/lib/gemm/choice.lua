@@ -91,7 +91,7 @@ function choice.choose(gemm)
     program.params.tile_k = not gemm.slide and tile.k or nil
     program:param("threads", tile.threads)
     program:need_local_bytes(tile.local_bytes)
-    program.params.stages = not tile.deposits and (given.stages or math.max(tile.stages, 2)) or nil
+    program.params.stages = not tile.deposits and (tile.wished_stages or tile.stages) or nil
     return tile, best.splits
 end
 

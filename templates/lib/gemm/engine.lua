@@ -16,6 +16,7 @@
 ---@field k integer
 ---@field threads integer
 ---@field stages integer tiles of each operand in local memory
+---@field wished_stages? integer before a short sum cut them down
 ---@field ahead integer turns between fetching a tile and multiplying it
 ---@field holds_window? boolean
 ---@field slices? integer if given, a turn's copies go between this many parts of its multiply; never with `deposits`

@@ -96,6 +96,7 @@ function sizing.complete(gemm, tile, element_bytes, registers)
     elseif not (fits_a and (gemm.slide or fills_panels(tile.n * element_bytes, gemm.is_k_major))) then
         return nil, "the tile's rows fill no panel"
     elseif not tile.slices then -- tiles with slices fetch past the last step, so they need all their stages
+        tile.wished_stages = tile.stages
         tile.stages = math.min(tile.stages, math.max(numbers.ceil_div(gemm.k.value, tile.k), tile.deposits and 2 or 1))
         tile.ahead = math.min(tile.ahead, tile.stages)
     end
