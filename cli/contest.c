@@ -74,14 +74,18 @@ bool contest_resume(struct contest *contest, const struct tuning_entry *entry) {
     return true;
 }
 
+// The fastest choice left, if it is worth a rematch.
+static const struct timing *leader(const struct search *search) {
+    const struct timing *best = search_best(search);
+    return best->microseconds < WINS_BELOW * search->timings[0].microseconds ? best : nullptr;
+}
+
 // Starts a rematch with the fastest choice left, or ends the contest.
 static void call_challenger(struct contest *contest) {
-    const struct search *search = &contest->search;
-    const struct timing *best = search_best(search);
-    const bool has_chance = best->microseconds < WINS_BELOW * search->timings[0].microseconds;
+    const struct timing *best = leader(&contest->search);
     free(contest->challenger);
     contest->challenger =
-        has_chance && contest->challengers++ < MOST_CHALLENGERS ? pinned_form(contest, best->choice) : nullptr;
+        best && contest->challengers++ < MOST_CHALLENGERS ? pinned_form(contest, best->choice) : nullptr;
     contest->rematch_trial = 0;
     contest->stage = contest->challenger ? REMATCH : OVER;
 }
@@ -197,6 +201,10 @@ bool contest_has_result(const struct contest *contest) {
 
 bool contest_is_finished(const struct contest *contest) {
     return contest->stage == OVER && !contest->is_cut;
+}
+
+const struct timing *contest_unconfirmed(const struct contest *contest) {
+    return contest_has_result(contest) && contest->stage != OVER ? leader(&contest->search) : nullptr;
 }
 
 struct tuning_entry contest_key(const struct contest *contest) {

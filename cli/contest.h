@@ -1,7 +1,8 @@
 // The tuning of one kernel, as a series of trials. Nothing here runs them or reads a clock.
 //
 // The holder, which is the default or the choice in the tuning file, is timed first. A search looks for faster choices.
-// The fastest takes the holder's place if it also wins every round of a rematch, and then passes all of bench's checks.
+// The fastest takes the holder's place if it also wins every round of a rematch, and then passes all of verify's
+// trials.
 #ifndef KERNMINT_CLI_CONTEST_H
 #define KERNMINT_CLI_CONTEST_H
 
@@ -53,6 +54,8 @@ void trial_free(struct trial *trial);
 // Whether the holder was timed, so that there is something to save.
 bool contest_has_result(const struct contest *contest);
 bool contest_is_finished(const struct contest *contest);
+// The choice that led when the budget ended the contest before its rematch and proof did, or nullptr.
+const struct timing *contest_unconfirmed(const struct contest *contest);
 
 // The fields that name the kernel.
 struct tuning_entry contest_key(const struct contest *contest);

@@ -62,6 +62,9 @@ static void print_text(const struct entrant *entrant, const json_t *winner) {
         printf(" (%zu tried, %zu failed%s)", contest->search.timing_count, entrant->failures,
                contest_is_finished(contest) ? "" : ", unfinished");
     putchar('\n');
+    const struct timing *leader = contest_unconfirmed(contest);
+    if (leader)
+        printf("      %s took %.2f us, which the next run has to confirm\n", leader->choice, leader->microseconds);
     print_new_layouts(json_object_get(candidate->manifest.json, "buffers"), json_object_get(winner, "buffers"));
 }
 

@@ -6,7 +6,8 @@
 
 #include "cli/progress.h"
 
-enum { LEAST_TRIALS = 8 }; // before a kernel gives way to those that wait
+enum { LEAST_TRIALS = 8 };   // before a kernel gives way to those that wait
+enum { PROOF_OPENINGS = 6 }; // how many times as long as the first trial a proof takes
 
 struct slot {
     struct entrant *entrant; // of its latest trial
@@ -39,7 +40,8 @@ static size_t count_at(const struct schedule *schedule, enum stage first, enum s
 // When to stop searching, so that the last trial, a rematch and a proof end by `end`.
 static double last_start(const struct entrant *entrant, double end) {
     const double trial = entrant->searching / (double)entrant->contest.search.timing_count;
-    return end - fmin(3 * entrant->opening + (2 * REMATCH_ROUNDS + 1) * trial, (end - entrant->started) / 2);
+    return end -
+           fmin(PROOF_OPENINGS * entrant->opening + (2 * REMATCH_ROUNDS + 1) * trial, (end - entrant->started) / 2);
 }
 
 static bool must_stop(const struct schedule *schedule, const struct entrant *entrant) {
@@ -99,7 +101,7 @@ static bool submit(struct schedule *schedule, struct slot *slot) {
     struct km_job job = testbed_job(testbed, &entrant->result);
     job.manifest = kernel->manifest;
     job.source = kernel->source;
-    job.time = true;
+    job.time = entrant->contest.stage != PROOF; // which leaves room for all of the trials
     job.screening = slot->trial.screening;
     const size_t left = count_at(schedule, WAITING, PROOF);
     if (entrant->contest.stage != SEARCHING && left < testbed->workers) // the spare workers' cores are free
@@ -192,6 +194,15 @@ static void wait_for_one(struct schedule *schedule) {
             end_trial(schedule, &schedule->slots[i]);
 }
 
+// A trial that took most of the budget may do so on every run.
+static void abandon(const struct schedule *schedule, struct slot *slot) {
+    const double seconds = omp_get_wtime() - slot->started;
+    if (!schedule->status && seconds > (schedule->deadline - schedule->started) / 2)
+        complain(STATUS_OK, "%s: the budget ran out after %.1f s on %s; raise it, or give a --timeout below it",
+                 slot->entrant->result.candidate.kernel.name, seconds, slot->trial.choice);
+    trial_free(&slot->trial);
+}
+
 enum status schedule_run(struct testbed *testbed, const struct entrants *entrants, const char *path, double deadline) {
     struct schedule schedule = {testbed,  entrants,
                                 path,     omp_get_wtime(),
@@ -209,7 +220,7 @@ enum status schedule_run(struct testbed *testbed, const struct entrants *entrant
     report_done(&schedule);
     for (size_t i = 0; i < testbed->workers; i++)
         if (schedule.slots[i].is_busy)
-            trial_free(&schedule.slots[i].trial);
+            abandon(&schedule, &schedule.slots[i]);
     free(schedule.slots);
     return schedule.status;
 }

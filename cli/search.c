@@ -27,7 +27,10 @@ static struct queue *next_queue(struct search *search) {
 char *search_next(struct search *search, struct chosen_kernel *chosen) {
     for (struct queue *queue; (queue = next_queue(search));) {
         const char *choice = queue->choices.items[queue->next++];
+        if (strings_contain(&search->faulty, choice))
+            continue;
         if (generator_choose(search->generator, search->kernel, choice, chosen)) {
+            strings_add(&search->faulty, choice);
             complain(STATUS_OK, "%s: left out %s, which cannot be generated", search->kernel->name, choice);
         } else if (chosen->identity && !strings_contain(&search->seen, chosen->identity) &&
                    !strings_contain(&search->tried_before, chosen->identity)) {
@@ -104,5 +107,6 @@ void search_free(struct search *search) {
     free(search->climbs);
     strings_free(&search->starts.choices);
     strings_free(&search->seen);
+    strings_free(&search->faulty);
     strings_free(&search->tried_before);
 }

@@ -26,6 +26,7 @@ struct search {
     const struct generated_kernel *kernel;
     struct queue starts;
     struct strings seen, tried_before; // identities: given out by this search, and losers of an earlier one
+    struct strings faulty;             // choices whose templates raise an error
     struct timing *timings;
     struct climb *climbs;
     size_t timing_count, climb_count;

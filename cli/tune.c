@@ -1,5 +1,6 @@
 #include <omp.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/schedule.h"
@@ -20,10 +21,20 @@ static void skip_if_twin(const struct entrants *earlier, struct entrant *entrant
     }
 }
 
+// Only a generator reads the choices.
+static enum status check_choices(const struct testbed *testbed, const char *path) {
+    const struct generator_options options = {.include_dirs = testbed->options->generator.include_dirs, .tuning = path};
+    struct generator *generator = nullptr;
+    const enum status status = generator_open(&options, &generator);
+    generator_close(generator);
+    return status;
+}
+
 static enum status read_entrants(struct testbed *testbed, const char *path, double deadline,
                                  struct entrants *entrants) {
     struct tuning tuning = {};
-    enum status status = tuning_save(path, nullptr);
+    bool has_work = false;
+    enum status status = access(path, F_OK) == 0 ? check_choices(testbed, path) : tuning_save(path, nullptr);
     status = status ? status : tuning_read(path, &tuning);
     while (!status) {
         if (omp_get_wtime() >= deadline) {
@@ -37,11 +48,12 @@ static enum status read_entrants(struct testbed *testbed, const char *path, doub
             break;
         }
         skip_if_twin(entrants, entrant);
+        has_work |= !entrant->result.is_done;
         entrants->items = array_grow(entrants->items, entrants->count, sizeof(struct entrant *));
         entrants->items[entrants->count++] = entrant;
     }
     tuning_free(&tuning);
-    return status;
+    return status || !has_work ? status : tuning_save(path, nullptr); // so that no search is lost to a read-only file
 }
 
 static enum status run(const struct options *given) {

@@ -1,6 +1,7 @@
 #include "generator/tuning.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -66,6 +67,7 @@ static enum status parse(const char *path, const char *text, struct tuning *tuni
         const size_t blanks = strspn(text, " \t\n");
         line += count_lines(text, blanks);
         text += blanks;
+        text += starts_with(text, "\uFEFF{") ? strlen("\uFEFF") : 0; // of a file that was appended
         if (!*text)
             break;
         json_error_t error;
@@ -131,10 +133,13 @@ static char *text_of(const struct tuning *tuning) {
     return text_of_stream(stream, &text);
 }
 
+static enum status complain_of_writing(const char *path) {
+    return complain(STATUS_UNAVAILABLE, "kernmint: cannot write %s: %s", path, strerror(errno));
+}
+
 static enum status update(const char *path, const struct tuning_entry *entry) {
     struct tuning tuning = {};
-    const bool exists = access(path, F_OK) == 0;
-    enum status status = exists ? tuning_read(path, &tuning) : STATUS_OK;
+    enum status status = tuning_read(path, &tuning);
     const struct tuning_entry *old = entry ? tuning_find(&tuning, entry) : nullptr;
     if (old)
         tuning.entries[old - tuning.entries] = *entry;
@@ -142,14 +147,18 @@ static enum status update(const char *path, const struct tuning_entry *entry) {
         append(&tuning, entry);
     sort(&tuning);
     char *text = text_of(&tuning);
-    if (!status && (entry || !exists) && !file_replace(path, text))
-        status = complain(STATUS_UNAVAILABLE, "kernmint: cannot write %s: %s", path, strerror(errno));
+    if (!status && !file_replace(path, text))
+        status = complain_of_writing(path);
     free(text);
     tuning_free(&tuning);
     return status;
 }
 
 enum status tuning_save(const char *path, const struct tuning_entry *entry) {
+    const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666); // also where a link points; empty is valid
+    if (file < 0)
+        return complain_of_writing(path);
+    close(file);
     char *real = realpath(path, nullptr), *folder = path_folder(real ? real : path);
     const int lock = folder_lock(folder, LOCK_EX); // another run may be saving other entries
     const enum status status = update(path, entry);

@@ -77,12 +77,9 @@ function choices.open_params(problem, request, variant)
     return open
 end
 
----@param problem Problem
----@param request Request
----@param variant string one that applies
+---@param kernel Generated
 ---@return string
-local function layouts_of(problem, request, variant)
-    local kernel = driver.generate(problem, text.with(request, { variant = variant }))
+local function layouts_of(kernel)
     return text.join(text.map(kernel.buffers, function(buffer)
         return buffer.tag or ""
     end))
@@ -94,12 +91,15 @@ end
 ---@param request Request
 ---@return string[]
 function choices.variants(problem, request)
-    local applying, names = request.variant and { request.variant } or driver.variants(problem, request), {}
-    for _, variant in ipairs(applying) do
-        local heeds = problem.conv ~= nil
-            or layouts_of(problem, request, variant) == layouts_of(problem, request, applying[1])
+    local default, names = driver.generate(problem, request), {}
+    for _, variant in ipairs(driver.ranking(problem, request)) do
+        -- One that raises an error stays, for the search to name and leave out.
+        local is_sound, kernel = pcall(driver.generate, problem, text.with(request, { variant = variant }))
+        local heeds = not is_sound
+            or not kernel.skip and (problem.conv ~= nil or layouts_of(kernel) == layouts_of(default))
         for name in pairs(request.params or {}) do
-            heeds = heeds and (params_of(problem, variant)[name] ~= nil or not params_of(problem, applying[1])[name])
+            local default_has_it = params_of(problem, default.variant)[name] ~= nil
+            heeds = heeds and (params_of(problem, variant)[name] ~= nil or not default_has_it)
         end
         names[#names + 1] = heeds and variant or nil
     end

@@ -28,6 +28,7 @@ local emitted = {}
 ---@type Job, Request[]
 local current, waiting
 local generate = driver.generate
+local has_noted_target = false
 
 ---@param target any
 local function check_target(target)
@@ -142,12 +143,18 @@ local function request_for(job, name, target, variant)
     }
 end
 
+---@param job Job
+---@return string[]
+local function own_targets(job)
+    return job.spec.targets or { "portable" }
+end
+
 ---Makes `input` the problem whose kernels next_kernel() gives.
 ---@param input Input
 function main.start(input)
     current, waiting = main.check(input), {}
     local variant = chosen_variant or current.spec.variant
-    for _, target in ipairs(chosen_target and { chosen_target } or current.spec.targets or { "portable" }) do
+    for _, target in ipairs(chosen_target and { chosen_target } or own_targets(current)) do
         if variant == "all" and current.problem then
             for _, each in ipairs(driver.variants(current.problem, request_for(current, current.name, target))) do
                 table.insert(waiting, request_for(current, current.name .. "_" .. each:gsub("%W", "_"), target, each))
@@ -245,6 +252,11 @@ end)
 ---What is fixed, and the open variants, one a line.
 main.space = about_kernel(function(job, request)
     local choices = require "front.choices"
+    if job.origin and not values.contains(own_targets(job), request.target) and not has_noted_target then
+        has_noted_target = true
+        local note = "%s: tuning for %s, but its spec's targets are %s; `gen` follows the entry only with --target %s"
+        print(note:format(job.name, request.target, table.concat(own_targets(job), ", "), request.target))
+    end
     return choices.fixed(request), table.concat(choices.variants(job.problem, request), "\n")
 end)
 

@@ -104,14 +104,29 @@ function driver.describe(problem)
     return summary, math.tointeger(operations) --[[@as integer]]
 end
 
+---Tuning writes values as words, and tells integers by their digits.
+---@param choices any
+---@return boolean
+local function is_well_declared(choices)
+    if type(choices) ~= "table" or choices.most then
+        return type(choices) == "table" and math.type(choices.most) == "integer" and choices.most > 0
+    end
+    for _, value in ipairs(choices) do
+        local is_word = type(value) == "string" and value:find "^%g+$" and not tonumber(value)
+        if not (is_word or math.type(value) == "integer") or type(value) ~= type(choices[1]) then
+            return false
+        end
+    end
+    return #choices > 0
+end
+
 ---@param path string
 ---@return Variant
 local function load_variant(path)
     local variant = modules.load(path, VARIANT_FIELDS)
     for _, name in ipairs(values.sorted_keys(variant.params or {})) do
-        local choices = variant.params[name]
-        if type(choices) ~= "table" or not (choices[1] or choices.most) then
-            modules.reject(path, "the parameter %s must be a list of its values, or { most = N }", name)
+        if not is_well_declared(variant.params[name]) then
+            modules.reject(path, "the parameter %s must be a list of integers, a list of words, or { most = N }", name)
         end
     end
     return variant
@@ -155,7 +170,7 @@ local function check_choice(what, value, choices)
     if driver.allows(value, choices) then
         return
     elseif choices.most then
-        errors.bad_input("%s must be an integer from 1 to %d", what, choices.most)
+        errors.bad_input("%s must be an integer from 1 to %d, not %s", what, choices.most, tostring(value))
     end
     errors.bad_input("%s cannot be %s; it takes: %s", what, tostring(value), table.concat(choices, ", "))
 end
@@ -256,6 +271,15 @@ local function build(problem, request, variant)
         error(failure, 0)
     end
     return built and program or nil, failure --[[@as table]]
+end
+
+---@param problem Problem
+---@param request Request
+---@return string[] names of the variants that the request allows, best first, whether or not they apply
+function driver.ranking(problem, request)
+    return text.map(candidates_for(problem, request), function(found)
+        return found.name
+    end)
 end
 
 ---Tries every variant, whichever the request names.

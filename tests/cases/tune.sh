@@ -15,7 +15,7 @@ test_the_budget_ends_even_a_hang_and_the_next_run_resumes() {
         --budget 12 --timeout 1000 --binary 64:64 63:63
     expect_out 'the default' unfinished 'skip  binary_add_63_' 'the budget ran out'
     expect_in t '"resume": {"from": "planted"'
-    expect_err way=wrong
+    expect_err way=wrong 's on planted way=hangs; raise it'
     run 0 planted tune --timeout 8 --binary 64:64
     expect_out 'way=right'
     expect_not_in "$ERR" way=wrong

@@ -46,6 +46,24 @@ test_an_entry_holds_only_beside_what_was_fixed_when_it_was_tuned() {
     expect_in out/k.nvidia.json '"splits": 3, "stages": 2'
 }
 
+test_entries_for_another_target_are_pointed_out() {
+    spec
+    tuning_file "$(entry '"choice": "generic"')"
+    run 0 gen --target cpu
+    expect_err 't: no entry for 1 of 1 kernels' 'entries for them on other targets: nvidia'
+}
+
+test_files_that_were_appended_may_each_have_a_byte_order_mark() {
+    spec
+    tuning_file
+    mv t empty
+    tuning_file "$(entry '"choice": "generic"')"
+    mv t full
+    printf '\xef\xbb\xbf%s\n' "$(<empty)" "$(<full)" >t
+    run 0 gen
+    expect_in out/k.nvidia.json '"variant": "generic"'
+}
+
 test_a_stale_entry_is_named_and_gives_the_default() {
     local choice cause
     spec 'params = { stages = 2 }'

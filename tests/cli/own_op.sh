@@ -74,5 +74,10 @@ schema.lua|s/"most"/"float"/|a tensor needs a name of its own
 op.lua|s/4 \*/0.001 */|operations must return a whole number
 variants/generic.lua|/priority/d|priority must be a number or a function, not nil
 variants/generic.lua|s/priority = 0/&, params = { rows = 4 }/|the parameter rows must be a list
+variants/generic.lua|s/priority = 0/&, params = { rows = { true, false } }/|the parameter rows must be a list
+variants/generic.lua|s/priority = 0/&, params = { rows = { 1, "all" } }/|the parameter rows must be a list
+variants/generic.lua|s/priority = 0/&, params = { rows = { "1", "2" } }/|the parameter rows must be a list
+variants/generic.lua|s/priority = 0/&, params = { rows = { "a few" } }/|the parameter rows must be a list
+variants/generic.lua|s/priority = 0/&, params = { rows = { most = 2.5 } }/|the parameter rows must be a list
 END
 }

@@ -16,9 +16,10 @@ test_only_a_right_candidate_wins_and_every_command_takes_it() {
     need_device portable
     tuning_file "$(entry 65:65 '"choice": "planted way=right"')" "$(entry 9:9)"
     run 0 planted tune -j 2 --timeout 8 --binary 64:64
-    expect_out 'portable planted way=right: ' '(6 tried, 4 failed)'
+    expect_out 'portable planted way=right: ' '(7 tried, 5 failed)'
     expect_err 'left out planted way=wrong: dst' 'left out planted way=hangs: timed out' 'left out planted way=crashes' \
-        'left out planted way=unbuildable: does not build' 'left out planted way=raises, which cannot be generated'
+        'left out planted way=unbuildable: does not build' 'left out planted way=careless: dst'
+    expect_equal "$(grep -c 'left out planted way=raises, which cannot be generated' "$ERR")" 1
     expect_not_in "$ERR" $'\r'
     expect_equal "$(grep -oE '[0-9]+:[0-9]+' t | xargs)" '9:9 64:64 65:65'
     expect_equal "$(grep -c way=right t) $(grep -c resume t) $(ls -A)" '2 0 t'
@@ -64,16 +65,34 @@ test_a_file_that_is_not_ours_or_cannot_be_written_is_left_alone() {
     run 2 planted tune --binary 64:64
     expect_err 't:1: not a tuning file'
     expect_equal "$(<t)" 'my notes'
+    tuning_file "$(entry 9:9 '"choice": "planted way = right"')"
+    run 2 planted tune --binary 64:64
+    expect_err "t:2: the choice 'planted way = right' must have the form"
     run 3 kernmint tune --tuning missing/t --binary 64:64
     expect_err 'cannot write missing/t'
     run 2 kernmint tune "$ROOT/tests/cli/kernels/add.json"
     expect_err 'tune takes specs'
 }
 
+test_a_variant_that_raises_an_error_is_left_out() {
+    need_device portable
+    mkdir -p own/ops/reorder/variants
+    echo 'return { priority = -1, build = function() error "unfinished" end }' >own/ops/reorder/variants/draft.lua
+    run 0 kernmint tune -I own --target portable --reorder 1
+    expect_err 'draft.lua:1: unfinished' 'left out draft, which cannot be generated'
+    expect_out 'tuned  reorder_1'
+}
+
+test_a_target_that_the_spec_lacks_is_pointed_out() {
+    need_device portable
+    echo 'kernel "k" { op = "reorder", shape = "1", src = "f32", dst = "f32", variant = "generic", targets = { "nvidia" } }' >k.lua
+    run 0 kernmint tune --target portable k.lua
+    expect_err "k: tuning for portable, but its spec's targets are nvidia"
+}
+
 test_runs_at_once_keep_each_others_entries_behind_a_link() {
     need_device portable
     mkdir store
-    touch store/real
     ln -s store/real t
     kernmint tune --tuning t --target portable --variant generic --reorder 64 66 &
     run 0 kernmint tune --tuning t --target portable --variant generic --reorder 65 67

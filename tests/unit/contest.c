@@ -156,6 +156,22 @@ TEST(a_challenger_that_fails_its_proof_gives_way_to_the_next) {
     close_fixture(fixture);
 }
 
+TEST(a_leader_is_unconfirmed_until_the_contest_is_over) {
+    struct fixture *fixture = open_fixture("");
+    struct contest *contest = &fixture->contest;
+    for (int turn = 0; turn < 2; turn++) {
+        struct trial trial;
+        assert_null(contest_unconfirmed(contest));
+        assert_true(contest_next(contest, &trial));
+        contest_take(contest, &trial, &(struct km_outcome){.microseconds = turn ? 50 : 100});
+        trial_free(&trial);
+    }
+    assert_true(contest_unconfirmed(contest)->microseconds == 50);
+    play(fixture, bowl, 1);
+    assert_null(contest_unconfirmed(contest));
+    close_fixture(fixture);
+}
+
 TEST(short_runs_add_up_to_a_whole_search) {
     struct fixture *fixture = open_fixture("");
     struct contest *contest = &fixture->contest;
@@ -184,6 +200,7 @@ int main() {
         cmocka_unit_test(another_variant_wins_unless_the_variant_is_fixed),
         cmocka_unit_test(noise_is_not_recorded),
         cmocka_unit_test(a_challenger_that_fails_its_proof_gives_way_to_the_next),
+        cmocka_unit_test(a_leader_is_unconfirmed_until_the_contest_is_over),
         cmocka_unit_test(short_runs_add_up_to_a_whole_search),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
