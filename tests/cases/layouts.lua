@@ -35,6 +35,7 @@ add("within_long_rows_of_bytes", "3x5x301:3x1x301", "u8", "u8", "u8")
 add("rows_of_blocks", "3x10x5x5:3x1x5x5", "u8:aBx4b", "u8:abx", "u8:aBx4b")
 add("rows_of_pixels", "5x3x7x7:5x3", "u8:nhwc", "f32", "u8:nhwc")
 add("periods", "67x5x3x3:1x5", "u8:nhwc", "f32", "u8:nhwc", { parallel_items = 1, group_size = 16 })
+add("runs_of_one_block", "3x19x3x3:1x19x1x1", "s8:aBx8b", "s8:abx", "s8:aBx8b")
 add("periods_of_blocks", "61x6x3x3:1x6x3x3", "s8:aBx4b", "s8:aBx4b", nil, { parallel_items = 1, group_size = 16 })
 reorder("padding_along_rows", "90x6x3x3", "u8:nchw", "u8:acdB4b")
 for name, shape in pairs { wider_than_a_sector = "146x78", wider_than_a_sector_in_one_tile = "44x70" } do

@@ -22,6 +22,7 @@ local SMALLEST_TILE, MOST_LOCAL = 8192, 49152 -- bytes
 -- spread each thread's index arithmetic over more elements.
 local USUAL_SHARE, LARGEST_SHARE, TOO_LARGE_SHARE = 32, 64, 80
 local FEWEST_ELEMENTS = 256 -- in a tile that is worth a work-group
+local FEWEST_PIECES = 4 -- in a run
 local FEWEST_TILES = 4 -- for each compute unit, unless they are the smallest
 
 ---@type table<string, Choices>
@@ -115,8 +116,8 @@ local function plan(program, work, tensors, lengths, threads)
     local width = math.min(work.width, SECTOR // output.type.size, numbers.power_below(tile.written.length.value))
     local held, local_bytes = {}, 0
     local inner = assert(output:innermost())
-    -- Each piece of a run takes a register, unless blocks give them all a fixed distance. A block of 8 is a whole run.
-    local most_pieces = inner.is_block and inner.size.value ~= 8 and 16 or 8
+    -- A run that stays within a block finds its pieces at fixed distances.
+    local most_pieces = inner.is_block and math.max(inner.size.value, FEWEST_PIECES) or width
     for i = 2, #tensors do
         held[i - 1] = Held.new(tile, tensors[i])
         width = math.min(width, held[i - 1].piece * most_pieces)

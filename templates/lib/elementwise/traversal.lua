@@ -17,6 +17,7 @@ local traversal = {}
 -- A transposing tile, in runs along the output by elements along the crossing operand: enough of each that
 -- neighbouring work-items use up the cache lines they touch on both sides.
 local TILE_RUNS, TILE_ROWS = 4, 64
+local AMPLE_RUN = 8 -- a longer one does not repay passing the ends of rows
 
 ---The longest run, up to `wanted`, that changes its coordinates with no carry between them.
 ---@param parts Part[]
@@ -141,7 +142,9 @@ function traversal.plan(output, options)
         return transposing
     elseif run < wanted and #parts > 1 and options.prefers_aligned and is_flat and not options.one_dim then
         local along = parts[places.find_row(parts, wanted)]
-        if not along.is_block and not output:is_padded(along.dim) then
+        if run >= AMPLE_RUN then
+            return { parts = parts, run = run, is_flat = true }
+        elseif not along.is_block and not output:is_padded(along.dim) then
             return { parts = parts, run = wanted, is_flat = true, straddles = true }
         end
     end
