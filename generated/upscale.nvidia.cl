@@ -4,7 +4,7 @@
 //
 // Problem:  --deconv --dir=FWD_B --dt=u8:s8:u8 --attr-scales=src:common+wei:per_oc+dst:common --attr-post-ops=relu
 //           mb4ic64oc32ih16oh32kh3sh2ph1
-// Variant:  tile for nvidia, with phases=together stages=2 threads=32 tile_k=128 tile_m=16 tile_n=16
+// Variant:  tile for nvidia, with phases=apart stages=2 threads=32 tile_k=128 tile_m=16 tile_n=16
 // Buffers:  src            in   u8   4x64x16x16  acdb
 //           weights        in   s8   32x64x3x3   acdb
 //           bias           in   f32  32          a
@@ -22,7 +22,7 @@ enum {
     OH = 32, IH = 16, KH = 3, SH = 2, PH = 1,
     OW = 32, IW = 16, KW = 3, SW = 2, PW = 1,
     TILE_M = 16, TILE_N = 16, TILE_K = 128,
-    TILES_N = 2,
+    TILES_M = 64, TILES_N = 2,
 };
 
 static inline void ptx_wait_until_pending_0(void) {
@@ -89,9 +89,9 @@ kernel void upscale(const global uchar *restrict src, const global char *restric
                     const global float *restrict dst_scale) {
     const int thread = get_local_id(0) & 0x1f;
     const int group = get_group_id(0) & 0x1ff;
-    const int first_m = group / (SH * SW * TILES_N) * TILE_M;
-    const int rank_h = group / (SW * TILES_N) % SH;
-    const int rank_w = group / TILES_N % SW;
+    const int rank_h = group / (SW * TILES_M * TILES_N);
+    const int rank_w = group / (TILES_M * TILES_N) % SW;
+    const int first_m = group / TILES_N % TILES_M * TILE_M;
     const int first_n = group % TILES_N * TILE_N;
     const int phase_h = (rank_h + 1) % SH;
     const int first_kh = (phase_h + PH) % SH;

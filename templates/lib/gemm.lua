@@ -127,7 +127,9 @@ function Gemm:choose_strands()
         return 1
     end
     local rows = self.can_split and tile.k or tile.m
-    local passes = math.max(rows * Staged.LINE_RUNS // tile.threads, (tile.deposits or tile.deposits_b) and 4 or 1)
+    local deposits = tile.deposits or tile.deposits_b
+    local pieces = deposits and 1 or self.run // math.min(self.a_piece or self.run, self.b_piece or self.run)
+    local passes = numbers.clamp(rows * Staged.LINE_RUNS * pieces // tile.threads, deposits and 4 or 1, rows)
     local has_long_rows = self.a_type.size < 4 and (self.distinct_n or 0) * self.a_type.size >= LONG_ROW_BYTES
     return numbers.gcd(self.repeats, has_long_rows and rows or passes)
 end

@@ -9,9 +9,11 @@ local function weights(name, shape, input, spec)
 end
 
 weights("pixels_folded_into_runs", "mb4ic3oc24ih20kh7sh2ph3", "bf16", { targets = NVIDIA })
+weights("pieces_pass_pixels", "mb4ic3oc24ih20kh7sh2ph3", "bf16:nhwc", { targets = ALL })
+weights("pieces_pass_pixels_of_floats", "mb4ic3oc24ih20kh7sh2ph3", "f32:nhwc", { targets = ALL })
+weights("pieces_pass_lone_channels", "mb2ic1oc8iw24kw6sw4pw1", "f16", { targets = NVIDIA })
+weights("lone_floats", "mb2ic1oc8ih9kh3ph1", "f32", { variant = "tile", targets = ALL })
 local IN_PLACE = { packing = "none" }
-weights("pieces_pass_pixels", "mb4ic3oc24ih20kh7sh2ph3", "bf16:nhwc", { params = IN_PLACE, targets = ALL })
-weights("pieces_pass_lone_channels", "mb2ic1oc8iw24kw6sw4pw1", "f16:nwc", { params = IN_PLACE, targets = NVIDIA })
 weights("pieces_pass_sliding_pixels", "mb16ic3oc24ih4iw16kh3kw7sw2pw3", "bf16:nhwc", {
     params = IN_PLACE,
     variant = "sliding",

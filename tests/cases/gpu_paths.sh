@@ -38,11 +38,33 @@ test_a_tile_that_fills_no_panel_of_planes_is_refused() {
 
 # Tiles of 48 columns would spill registers.
 test_pieces_slide_in_tiles_of_a_power_of_two() {
-    local problem=(--target nvidia-hopper --conv --dir=BWD_W --dt=bf16) shape=mb128ic58oc64ih28kh3ph1
-    run 0 kernmint gen -o runs "${problem[@]}" "$shape"
-    expect_in runs/*.json '"tile_n": 48'
-    run 0 kernmint gen -o pieces "${problem[@]}" --stag=nhwc "$shape"
-    expect_in pieces/*.json '"tile_n": 32'
+    echo 'for name, src in pairs { runs = "bf16", pieces = "bf16:nhwc" } do
+        kernel(name) { op = "conv_bwd_weights", shape = "mb128ic58oc64ih28kh3ph1", src = src, diff_dst = "bf16",
+            diff_weights = "bf16", params = { packing = "none" } }
+    end' >spec.lua
+    run 0 kernmint gen -o kernels --target nvidia-hopper spec.lua
+    expect_in kernels/runs.*.json '"tile_n": 48'
+    expect_in kernels/pieces.*.json '"tile_n": 32'
+}
+
+# expect_default TEXT DIRECTION SHAPE: of a bf16 convolution in nhwc
+expect_default() {
+    rm -rf kernel
+    run 0 kernmint gen -o kernel --target nvidia-hopper --conv --dir="$2" --dt=bf16 --stag=nhwc --dtag=nhwc "$3"
+    expect_in kernel/*.json "$1"
+}
+
+test_pieces_are_copied_first_only_for_many_taps() {
+    expect_default '"packing": "scratch"' BWD_W mb24ic218oc48ih17kh5ph2
+    expect_default '"packing": "none"' BWD_W mb24ic218oc48ih17kh1
+    expect_default '"packing": "scratch"' BWD_D mb32ic288oc506ih17kh5ph2
+    expect_default '"packing": "none"' BWD_D mb32ic288oc506ih17kh1
+}
+
+test_phases_go_apart_where_several_waves_fit_in_the_cache() {
+    expect_default '"phases": "together"' BWD_D mb1ic256oc256ih28kh3sh2ph1
+    expect_default '"phases": "apart"' BWD_D mb64ic256oc256ih28kh3sh2ph1
+    expect_default '"phases": "together"' BWD_D mb256ic256oc256ih28kh3sh2ph1
 }
 
 test_the_last_products_are_waited_for() {
@@ -63,6 +85,9 @@ test_each_case_takes_its_path() {
     expect_in pieces_pass_pixels.nvidia.cl "slot" "ptx_copy_async_4"
     expect_not_in pieces_pass_pixels.nvidia.json "packed_src"
     expect_in pieces_pass_lone_channels.nvidia.cl "slot" "ptx_copy_async_8"
+    expect_in pieces_pass_pixels_of_floats.nvidia.cl "slot" "ptx_copy_async_8"
+    expect_not_in pieces_pass_lone_channels.nvidia.json "packed_src" "4b"
+    expect_not_in lone_floats.nvidia.json "packed_src" "4b"
     expect_in pieces_pass_sliding_pixels.nvidia-hopper.cl "SLIDING_TAPS" "n / IC"
     expect_in pixels_are_not_dense.nvidia.json "packed_src"
     expect_in pieces_that_slide.nvidia-hopper.json '"sliding"'

@@ -15,15 +15,18 @@ tiled.PARAMS = text.with(Gemm.PARAMS, { packing = { "none", "scratch" } })
 tiled.STORED_RUN = 4 -- sums that an engine stores together in a weight gradient, at most
 
 local LEAST_USEFUL_TAPS = 1 / 64
+-- Microseconds on an H100: for a launch, for copying a byte, and for each fetch that whole runs would save.
+local LAUNCH, COPY, EXTRA_FETCH = 4, 2 / 3e6, 1e-6
 
 ---@param conv Conv
 ---@param name string
 ---@param side "i"|"o"
 ---@param data_type DataType in which it is multiplied
+---@param pattern? string the layout if the spec names none, in place of the usual one
 ---@return Operand
-function tiled.bind(conv, name, side, data_type)
+function tiled.bind(conv, name, side, data_type, pattern)
     conv:require_products()
-    return Operand.bind(conv, name, side, (tiled.pattern(conv, side, data_type)))
+    return Operand.bind(conv, name, side, pattern or (tiled.pattern(conv, side, data_type)))
 end
 
 ---Channels last, or in blocks where that pads them to whole runs. A few channels are padded to just a piece of one.
@@ -88,15 +91,28 @@ function tiled.pixel_piece(operand, data_type, may_span)
 end
 
 ---@param operand Operand
+---@param piece integer
+---@param whole integer
+---@return boolean whether fetching pieces for every tap would cost more than a copy with whole runs
+local function repays_copy(operand, piece, whole)
+    local conv, tensor = operand.conv, operand.tensor
+    local fetched = 1.0 * conv.MB.value * tensor.dims[2].value * conv:volume("o").value * conv:volume("k").value
+    local copying = LAUNCH + COPY * tensor.count.value * tensor.type.size
+    return tensor.dims[2].value > tiled.STORED_RUN and EXTRA_FETCH * (fetched / piece - fetched / whole) > copying
+end
+
+---@param operand Operand
 ---@param data_type DataType in which it is multiplied
+---@param is_fetched_by_tap? boolean rather than once
 ---@return Operand operand itself, or a copy in scratch
 ---@return integer piece channels that can be fetched together
-function tiled.with_channels_inside(operand, data_type)
+function tiled.with_channels_inside(operand, data_type, is_fetched_by_tap)
     local program = operand.conv.program
     local pattern, whole = tiled.pattern(operand.conv, operand.side, data_type)
     for _, length in ipairs(operand.tensor.type == data_type and Gemm.piece_lengths(program, data_type) or {}) do
         local fits = operand:has_channel_runs(length) and not operand:is_planar()
-        if fits and (length >= whole or tiled.reads_in_place(program, true)) then
+        local is_cheaper = not (is_fetched_by_tap and repays_copy(operand, length, whole))
+        if fits and (length >= whole or tiled.reads_in_place(program, is_cheaper)) then
             return operand, length
         end
     end

@@ -74,7 +74,14 @@ local function planar_factors(given, src, diff_dst, input)
     return factors
 end
 
----A piece may pass from a pixel of few channels into the next, if every output pixel finds its taps in whole pieces.
+---@param w Axis
+---@param pixels integer
+---@return boolean whether every output pixel finds its taps in whole stretches of so many
+local function folds_pixels(w, pixels)
+    return w.kernel.value > 1 and w.spacing.value == 1 and w.stride.value % pixels == 0 and w.input.value % pixels == 0
+end
+
+---A piece may pass from a pixel of few channels into the next.
 ---@param src Operand
 ---@param input DataType
 ---@return integer? piece the longest such
@@ -83,10 +90,10 @@ local function folded_piece(src, input)
     local w, tensor = src.conv.w, src.tensor
     local channels = tensor.padded[2].value
     local has_few = channels <= tiled.STORED_RUN and src.conv.G.value == 1 and tensor.type == input
-    local may_fold = has_few and src:has_dense_rows() and w.kernel.value > 1 and w.spacing.value == 1
+    local may_fold = has_few and src:has_dense_rows()
     for _, length in ipairs(may_fold and Gemm.piece_lengths(src.conv.program, input) or {}) do
         local pixels = length // numbers.gcd(length, channels)
-        if pixels > 1 and w.stride.value % pixels == 0 and w.input.value % pixels == 0 then
+        if pixels > 1 and folds_pixels(w, pixels) then
             return length, pixels
         end
     end
@@ -98,17 +105,24 @@ end
 ---@return integer piece
 ---@return integer? folded
 local function with_channels_inside(src, input)
-    local program, piece, folded = src.conv.program, folded_piece(src, input)
-    local lengths = Gemm.piece_lengths(program, input)
-    if piece and not src:has_channel_runs(lengths[#lengths]) and tiled.reads_in_place(program, false) then
+    local piece, folded = folded_piece(src, input)
+    if piece and (src:has_channel_runs(tiled.STORED_RUN) or tiled.reads_in_place(src.conv.program, true)) then
         return src, piece, folded
     end
-    local chosen, channels = tiled.with_channels_inside(src, input)
-    if channels == tiled.STORED_RUN then
-        piece, folded = folded_piece(chosen, input)
-        return chosen, piece or channels, folded
-    end
-    return chosen, channels
+    local chosen, channels = tiled.with_channels_inside(src, input, true)
+    piece, folded = folded_piece(chosen, input)
+    return chosen, piece or channels, folded
+end
+
+---Padding a lone channel would make four times the work, so it stays dense wherever pieces can be fetched from that.
+---@param conv Conv
+---@param input DataType
+---@return Operand
+local function bind_src(conv, input)
+    local lengths = Gemm.piece_lengths(conv.program, input)
+    local is_lone, shortest = conv.G.value * conv.IC.value == 1, lengths[#lengths]
+    local stays_dense = is_lone and (shortest == 1 or folds_pixels(conv.w, shortest))
+    return tiled.bind(conv, "src", "i", input, stays_dense and "n*c" or nil)
 end
 
 ---@param conv Conv
@@ -116,7 +130,7 @@ end
 ---@param takes_planes boolean
 ---@return Factors
 local function bind_factors(conv, input, takes_planes)
-    local given, diff_dst = tiled.bind(conv, "src", "i", input), tiled.bind(conv, "diff_dst", "o", input)
+    local given, diff_dst = bind_src(conv, input), tiled.bind(conv, "diff_dst", "o", input)
     local src = given:is_planar() and given:without_skipped_pixels() or given
     local factors = takes_planes and planar_factors(given, src, diff_dst, input) or {}
     if factors.is_planar then

@@ -8,10 +8,25 @@ local index = require "lib.index"
 local text = require "lib.text"
 local tiled = require "lib.conv.tiled"
 
+local MOST_CACHE_FILLS = 1.5
+
 ---@param axis Axis
 ---@return Expr step between the taps of one phase
 local function tap_step(axis)
     return (select(2, Conv.taps_reaching(axis, axis.input)))
+end
+
+---Phases that go one after another, the longest first, keep the compute units evenly busy. But each passes over both
+---tensors, which must then stay in the cache.
+---@param gemm Gemm
+---@param input Operand
+---@param output Operand
+---@return boolean
+local function is_better_apart(gemm, input, output)
+    local settings, from, to = gemm.program.settings, input.tensor, output.tensor
+    local bytes = 1.0 * from.count.value * from.type.size + to.count.value * to.type.size
+    local room = MOST_CACHE_FILLS * (settings.cache_bytes or 0) * settings.compute_units
+    return gemm:count_tiles(gemm.tile) > settings.compute_units and bytes <= room
 end
 
 ---@type Variant
@@ -28,7 +43,7 @@ return {
         end)
         local has_planar_input = piece and tiled.reads_in_place(program, phases.has_one)
         if not has_planar_input then
-            input, piece = tiled.with_channels_inside(input, input_type)
+            input, piece = tiled.with_channels_inside(input, input_type, true)
         end
         local result = Result.new(conv, "n*c")
         local channels = result:written_channels()
@@ -45,7 +60,6 @@ return {
         end)
         local fills_lines = tiled.fills_lines(conv.OC.value, input_type)
         local phase_count = phases.has_one and 1 or volume(phases.digits).value
-        local are_apart = phase_count > 1 and program:param("phases", "together") == "apart"
         local gemm = Gemm.new(program, {
             m = volume(phases.places),
             n = channels,
@@ -66,6 +80,9 @@ return {
             result_type = result.output.tensor.type.name,
             result_spread = phases.has_one and volume(phases.digits).value or 1,
         })
+
+        local order = is_better_apart(gemm, input, result.output) and "apart" or "together"
+        local are_apart = phase_count > 1 and program:param("phases", order) == "apart"
 
         ---@param kernel Kernel
         ---@param k Expr
