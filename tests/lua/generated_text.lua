@@ -90,26 +90,36 @@ local function find_drift(spec, target, generated)
     end
 end
 
+-- Returns how many kernels could be drawn.
+local function check_on_each_target(op, found)
+    local checked = 0
+    for _, target in ipairs(driver.targets()) do
+        local cases = kernels.param_cases(found.variant)
+        for round = 1, ROUNDS do
+            local spec, generated = kernels.draw(op, found, target, round > 1 and cases[round] or {}, MOST_WORK)
+            if spec then
+                local fault, place = find_fault(host.format(generated.source))
+                if not fault then
+                    fault, place = find_drift(spec, target, generated)
+                end
+                assert(not fault, ("%s: %s\nfor %s in %s"):format(fault, place, target, kernels.serialise(spec)))
+                checked = checked + 1
+            elseif round == 1 then
+                break
+            end
+        end
+    end
+    return checked
+end
+
 require("support.problems").seed(1)
 kernels.each_variant(function(op, found)
     test(op .. " " .. found.name, function()
-        local checked = 0
-        for _, target in ipairs(driver.targets()) do
-            local cases = kernels.param_cases(found.variant)
-            for round = 1, ROUNDS do
-                local spec, generated = kernels.draw(op, found, target, round > 1 and cases[round] or {}, MOST_WORK)
-                if spec then
-                    local fault, place = find_fault(host.format(generated.source))
-                    if not fault then
-                        fault, place = find_drift(spec, target, generated)
-                    end
-                    assert(not fault, ("%s: %s\nfor %s in %s"):format(fault, place, target, kernels.serialise(spec)))
-                    checked = checked + 1
-                elseif round == 1 then
-                    break
-                end
+        for _ = 1, kernels.SEARCHES do
+            if check_on_each_target(op, found) > 0 then
+                return
             end
         end
-        assert(checked > 0, "no drawn problem suits this variant")
+        error "no drawn problem suits this variant"
     end)
 end)

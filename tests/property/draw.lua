@@ -5,10 +5,8 @@ local kernels = require "support.kernels"
 local options = require "options"
 local text = require "lib.text"
 
-local SEARCHES = 8 -- a variant for rare problems can go unmet in one
-
 local function find_target(draw)
-    for _ = 1, SEARCHES do
+    for _ = 1, kernels.SEARCHES do
         for _, target in ipairs(text.concat({ options.target }, driver.targets())) do
             if draw(target, {}) then
                 return target

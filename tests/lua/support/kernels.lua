@@ -12,6 +12,9 @@ local MOST_DRAWS, MOST_BUILDS = 4000, 120
 -- Of a parameter that takes any count, the values that are tried.
 local COUNTS = { 1, 2, 3, 4, 5, 7, 8, 11, 16 }
 
+-- How often to go through the targets before giving up on a variant. One for rare problems can go unmet in a pass.
+kernels.SEARCHES = 8
+
 local function values_of(choices)
     return choices.most and text.map(COUNTS, function(count)
         return math.min(count, choices.most)
