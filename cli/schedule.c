@@ -101,7 +101,8 @@ static bool submit(struct schedule *schedule, struct slot *slot) {
     struct km_job job = testbed_job(testbed, &entrant->result);
     job.manifest = kernel->manifest;
     job.source = kernel->source;
-    job.time = entrant->contest.stage != PROOF; // which leaves room for all of the trials
+    job.time = true;
+    job.is_thorough = entrant->contest.stage == PROOF;
     job.screening = slot->trial.screening;
     const size_t left = count_at(schedule, WAITING, PROOF);
     if (entrant->contest.stage != SEARCHING && left < testbed->workers) // the spare workers' cores are free

@@ -65,7 +65,7 @@ static void keep_for_next(struct km_runner *runner, struct km_rig *rig, struct k
 static bool check(struct km_runner *runner, const struct km_job *job, struct km_rig *rig,
                   const struct km_reference *reference, struct km_outcome *outcome) {
     const bool is_screened = job->screening.is_wanted;
-    const unsigned trials = job->time ? 1U << KM_EXACT | 1U << KM_DENSE : ~0U;
+    const unsigned trials = job->time && !job->is_thorough ? 1U << KM_EXACT | 1U << KM_DENSE : ~0U;
     const bool has_inputs = is_screened && runner->kept_rig.manifest && km_rig_adopt(rig, &runner->kept_rig);
     drop_kept(runner);
     if (rig->queue->device->kind == KM_SIMULATOR)

@@ -20,8 +20,9 @@ enum km_purpose {
 
 struct km_job {
     enum km_purpose purpose;
-    size_t device; // an index into the list of devices
-    bool time;     // after the exact and dense trials only, or after screening
+    size_t device;    // an index into the list of devices
+    bool time;        // after the exact and dense trials only, or after screening
+    bool is_thorough; // every trial, even before a timing
     const char *manifest, *source;
     const char *keep; // the folder for the tensors of a failure, made on demand; "" for none
     // For each buffer, the .npy file to read and then the one to write, each with its zero; "" where there is none.
