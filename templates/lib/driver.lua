@@ -108,8 +108,10 @@ end
 ---@param choices any
 ---@return boolean
 local function is_well_declared(choices)
-    if type(choices) ~= "table" or choices.most then
-        return type(choices) == "table" and math.type(choices.most) == "integer" and choices.most > 0
+    if type(choices) ~= "table" then
+        return false
+    elseif choices.most then
+        return math.type(choices.most) == "integer" and choices.most > 0
     end
     for _, value in ipairs(choices) do
         local is_word = type(value) == "string" and value:find "^%g+$" and not tonumber(value)

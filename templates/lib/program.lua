@@ -96,6 +96,11 @@ function Program:constrain(condition, reason)
     end
 end
 
+---@return integer bytes of cache in all compute units together; 0 where the target does not say
+function Program:cache_size()
+    return (self.settings.cache_bytes or 0) * self.settings.compute_units
+end
+
 ---@generic T
 ---@param name string
 ---@param default T

@@ -1,6 +1,7 @@
 -- What the tile variants share: operands whose channels can be staged a run at a time, and digits for each axis.
 local Gemm = require "lib.gemm"
 local Operand = require "lib.conv.operand"
+local choice = require "lib.gemm.choice"
 local index = require "lib.index"
 local resolve_tag = require("front.tag").resolve
 local text = require "lib.text"
@@ -15,8 +16,7 @@ tiled.PARAMS = text.with(Gemm.PARAMS, { packing = { "none", "scratch" } })
 tiled.STORED_RUN = 4 -- sums that an engine stores together in a weight gradient, at most
 
 local LEAST_USEFUL_TAPS = 1 / 64
--- Microseconds on an H100: for a launch, for copying a byte, and for each fetch that whole runs would save.
-local LAUNCH, COPY, EXTRA_FETCH = 4, 2 / 3e6, 1e-6
+local EXTRA_FETCH = 1e-6 -- microseconds for each that whole runs would save, fitted on an H200
 
 ---@param conv Conv
 ---@param name string
@@ -97,7 +97,7 @@ end
 local function repays_copy(operand, piece, whole)
     local conv, tensor = operand.conv, operand.tensor
     local fetched = 1.0 * conv.MB.value * tensor.dims[2].value * conv:volume("o").value * conv:volume("k").value
-    local copying = LAUNCH + COPY * tensor.count.value * tensor.type.size
+    local copying = choice.estimate_copy(1.0 * tensor.count.value * tensor.type.size)
     return tensor.dims[2].value > tiled.STORED_RUN and EXTRA_FETCH * (fetched / piece - fetched / whole) > copying
 end
 

@@ -22,7 +22,7 @@ local function is_streamed(program, output, plan)
     local settings, declared = program.settings, program.declared[output.name]
     local fills_lines = plan.is_flat or plan.is_square and plan.run * output.type.size >= settings.vector_bytes
     return program.target.stream and declared and declared.role == "out" and fills_lines
-        and output.count.value * output.type.size >= settings.compute_units * settings.cache_bytes or false
+        and output.count.value * output.type.size >= program:cache_size() or false
 end
 
 ---Opens a loop over the runs of a row. Unless the output is also read, the last run steps back to be a whole one.

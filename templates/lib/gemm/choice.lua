@@ -19,6 +19,12 @@ local MEMORY_RATE, LAUNCH, CACHED_PARTS = 3e6, 4, 3e7
 local SATURATING_BYTES = 96 * 1024 -- on their way to a compute unit; with fewer, memory loses up to a tenth
 local MOST_WAVES, NARROWEST_ROW = 4, 64
 
+---@param bytes number
+---@return number microseconds for a launch that copies them
+function choice.estimate_copy(bytes)
+    return LAUNCH + 2 * bytes / MEMORY_RATE
+end
+
 ---@param gemm Gemm
 ---@param tile GemmTile
 ---@param splits integer

@@ -30,15 +30,9 @@ local function count_inputs(conv)
 end
 
 ---@param conv Conv
----@return integer bytes; 0 where the target does not say
-local function cache_size(conv)
-    return (conv.program.settings.cache_bytes or 0) * conv.program.settings.compute_units
-end
-
----@param conv Conv
 ---@return boolean
 local function fits_in_cache(conv)
-    return count_inputs(conv) < 0.75 * cache_size(conv)
+    return count_inputs(conv) < 0.75 * conv.program:cache_size()
 end
 
 ---Where the cache has room for diff_dst but not for both, src had better not push it out: the next layer has just
@@ -46,7 +40,7 @@ end
 ---@param conv Conv
 ---@return boolean
 function sharing.spares_diff_dst(conv)
-    local has_room = 2 * count_bytes(conv, "o") <= cache_size(conv)
+    local has_room = 2 * count_bytes(conv, "o") <= conv.program:cache_size()
     return conv.program.target.read_advised ~= nil and has_room and not fits_in_cache(conv)
 end
 

@@ -23,10 +23,10 @@ end
 ---@param output Operand
 ---@return boolean
 local function is_better_apart(gemm, input, output)
-    local settings, from, to = gemm.program.settings, input.tensor, output.tensor
+    local program, from, to = gemm.program, input.tensor, output.tensor
     local bytes = 1.0 * from.count.value * from.type.size + to.count.value * to.type.size
-    local room = MOST_CACHE_FILLS * (settings.cache_bytes or 0) * settings.compute_units
-    return gemm:count_tiles(gemm.tile) > settings.compute_units and bytes <= room
+    local has_waves = gemm:count_tiles(gemm.tile) > program.settings.compute_units
+    return has_waves and bytes <= MOST_CACHE_FILLS * program:cache_size()
 end
 
 ---@type Variant
