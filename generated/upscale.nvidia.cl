@@ -89,15 +89,15 @@ kernel void upscale(const global uchar *restrict src, const global char *restric
                     const global float *restrict dst_scale) {
     const int thread = get_local_id(0) & 0x1f;
     const int group = get_group_id(0) & 0x1ff;
-    const int rank_h = group / (SW * TILES_M * TILES_N);
-    const int rank_w = group / (TILES_M * TILES_N) % SW;
+    const int rank_by_taps_h = group / (SW * TILES_M * TILES_N);
+    const int rank_by_taps_w = group / (TILES_M * TILES_N) % SW;
     const int first_m = group / TILES_N % TILES_M * TILE_M;
     const int first_n = group % TILES_N * TILE_N;
-    const int phase_h = (rank_h + 1) % SH;
+    const int phase_h = (rank_by_taps_h + 1) % SH;
     const int first_kh = (phase_h + PH) % SH;
     const int taps_h = (KH - first_kh + SH - 1) / SH;
     const int shift_h = (phase_h + PH - first_kh) / SH;
-    const int phase_w = (rank_w + 1) % SW;
+    const int phase_w = (rank_by_taps_w + 1) % SW;
     const int first_kw = (phase_w + PW) % SW;
     const int taps_w = (KW - first_kw + SW - 1) / SW;
     const int shift_w = (phase_w + PW - first_kw) / SW;

@@ -1,4 +1,5 @@
 -- From a resolved problem to a kernel: finds the target and the op's variants, and builds the best that applies.
+local Kernel = require "lib.kernel"
 local Program = require "lib.program"
 local errors = require "front.errors"
 local modules = require "front.modules"
@@ -19,7 +20,7 @@ local SETTING_CHOICES = {
     lanes = { 8, 16 },
     registers = { 16, 32, 64, 128 },
     vector_bytes = { 8, 16, 32, 64 },
-    group_size = { 16, 32, 64, 128, 256, 512, 1024 },
+    group_size = Kernel.GROUP_SIZES,
 }
 
 ---@class Target

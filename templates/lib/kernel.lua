@@ -36,6 +36,9 @@ local text = require "lib.text"
 local Kernel = {}
 Kernel.__index = Kernel
 
+---@type Choices
+Kernel.GROUP_SIZES = { 16, 32, 64, 128, 256, 512, 1024 }
+
 -- Text between these can never run, and is cut from the finished body.
 local DEAD_BEGIN, DEAD_END = "\5", "\6"
 

@@ -26,7 +26,7 @@ local FEWEST_PIECES = 4 -- in a run
 local FEWEST_TILES = 4 -- for each compute unit, unless they are the smallest
 
 ---@type table<string, Choices>
-exchange.PARAMS = { tile_bytes = { most = MOST_LOCAL }, threads = { 16, 32, 64, 128, 256, 512, 1024 } }
+exchange.PARAMS = { tile_bytes = { most = MOST_LOCAL }, threads = Kernel.GROUP_SIZES }
 
 ---@param tensor Tensor
 ---@return Part[] parts that have several steps, innermost first

@@ -51,7 +51,7 @@ end
 ---@return DigitSpec[]
 function Phases:ranks()
     return self.has_one and {} or text.map(self.conv.axes, function(axis)
-        return { (working_phase(axis) == 0 and "phase_" or "rank_") .. axis.name, count_phases(axis) }
+        return { (working_phase(axis) == 0 and "phase_" or "rank_by_taps_") .. axis.name, count_phases(axis) }
     end)
 end
 
@@ -65,7 +65,8 @@ function Phases:declare_taps(kernel, axis)
     if self.has_one then
         kernel:let("phase_" .. name, working_phase(axis))
     elseif working_phase(axis) > 0 then
-        phase_line = kernel:let("phase_" .. name, (names["rank_" .. name] + working_phase(axis)) % count_phases(axis))
+        local rank = names["rank_by_taps_" .. name]
+        phase_line = kernel:let("phase_" .. name, (rank + working_phase(axis)) % count_phases(axis))
     end
     local phase = names["phase_" .. name]
     local first, step, reachable = Conv.taps_reaching(axis, phase)
