@@ -10,12 +10,22 @@
 
 static const char *const verdict_names[] = {"pass", "fail", "skip"};
 
+static int count_passes(const struct km_buffer *buffer) {
+    return km_is_read(buffer) + km_is_written(buffer);
+}
+
 double bytes_moved(const struct km_manifest *manifest) {
     double bytes = 0;
     for (const struct km_buffer *buffer = manifest->buffers; buffer < manifest->buffers + manifest->buffer_count;
          buffer++)
-        bytes +=
-            (double)buffer->shape.count * km_types[buffer->type].size * (km_is_read(buffer) + km_is_written(buffer));
+        bytes += (double)buffer->shape.count * km_types[buffer->type].size * count_passes(buffer);
+    return bytes;
+}
+
+static double buffer_bytes_moved(const struct km_manifest *manifest) {
+    double bytes = 0;
+    for (size_t i = 0; i < manifest->buffer_count; i++)
+        bytes += (double)manifest->buffers[i].bytes * count_passes(&manifest->buffers[i]);
     return bytes;
 }
 
@@ -84,12 +94,12 @@ void print_json_result(const struct result *result, bool timed) {
     const struct km_manifest *manifest = &result->candidate.manifest;
     json_t *object = result_json(result);
     if (timed && result->verdict == PASS)
-        json_object_update_new(object, json_pack("{s:f, s:f, s:f, s:f, s:f, s:I, s:O*, s:O}", "time_us",
-                                                 result->outcome.microseconds, "gflops", result_gflops(result), "gbps",
-                                                 result_gbps(result), "operations", manifest->operations, "bytes",
-                                                 bytes_moved(manifest), "launches", (json_int_t)manifest->launch_count,
-                                                 "params", json_object_get(manifest->json, "params"), "resolved",
-                                                 manifest->resolved));
+        json_object_update_new(
+            object, json_pack("{s:f, s:f, s:f, s:f, s:f, s:f, s:I, s:O*, s:O}", "time_us", result->outcome.microseconds,
+                              "gflops", result_gflops(result), "gbps", result_gbps(result), "operations",
+                              manifest->operations, "bytes", bytes_moved(manifest), "buffer_bytes",
+                              buffer_bytes_moved(manifest), "launches", (json_int_t)manifest->launch_count, "params",
+                              json_object_get(manifest->json, "params"), "resolved", manifest->resolved));
     print_json_line(object);
 }
 

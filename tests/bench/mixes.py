@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Time `binary` and `reorder` on random mixes of types, layouts, broadcasts and odd sizes, beside a plain copy.
 
-kernmint verifies what it times. A rate counts each buffer's bytes once, padding included. The same seed draws the same
-problems on any machine.
+kernmint verifies what it times. A rate counts each buffer's bytes once, padding included, as a copy would move
+them. The last figure on a line counts the elements alone. The same seed draws the same problems on any machine.
 
 Example: tests/bench/mixes.py --seed 5 --count 200
 """
@@ -76,6 +76,10 @@ def bench(options, problems):
     return run_kernmint(options, "bench", ["--target", options.target, "-j", options.jobs, *options.option, *problems])
 
 
+def rate(result):
+    return result["buffer_bytes"] / result["time_us"] / 1e3
+
+
 def main():
     parser = option_parser(__doc__, "nvidia")
     parser.add_argument("--seed", type=int, default=1)
@@ -96,10 +100,10 @@ def main():
         print(f"{result['status']}: {result['problem']}: {result['reason']}")
     if failed:
         return 1
-    for result in sorted(results, key=lambda result: -result["gbps"]):
-        print(f"{result['gbps']:7.0f} GB/s {result['gbps'] / copy['gbps']:5.0%}  {result['problem']}")
-    rates = [result["gbps"] for result in results]
-    print(f"{copy['device']}: a copy moves {copy['gbps']:.0f} GB/s")
+    for result in sorted(results, key=rate, reverse=True):
+        print(f"{rate(result):7.0f} GB/s {rate(result) / rate(copy):5.0%} {result['gbps']:7.0f}  {result['problem']}")
+    rates = [rate(result) for result in results]
+    print(f"{copy['device']}: a copy moves {rate(copy):.0f} GB/s")
     print(f"{len(rates)} problems: median {statistics.median(rates):.0f}, least {min(rates):.0f}")
     return 0
 

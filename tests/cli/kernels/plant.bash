@@ -22,3 +22,8 @@ caught() {
     run 1 kernmint verify "$1.json"
     expect_out "${@:4}"
 }
+
+# field NAME: that field of each JSON line of the last run, on one line.
+field() {
+    sed -E "s/.*\"$1\": \"?([^\",}]*).*/\1/" "$OUT" | xargs
+}
