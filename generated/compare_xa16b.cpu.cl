@@ -18,13 +18,8 @@ enum {
 
 static inline float16 zero_padding_of_dst(float16 value, int count) {
     if (count >= 16) return value;
-    float values[16];
-    vstore16(value, 0, values);
-    #pragma unroll
-    for (int element = 0; element < 16; element++) {
-        values[element] = element < count ? values[element] : 0;
-    }
-    return vload16(0, values);
+    const int16 places = (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    return places < (int)(count < 0 ? 0 : count) ? value : (float16)0;
 }
 
 // Items compute runs within blocks of images by 16 channels.

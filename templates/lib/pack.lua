@@ -396,6 +396,9 @@ function Pack:write(view, value, from)
         value = per_element.mask(self, text.with(view, { type = masked }), padding_by_element, value)
     end
     value = self:convert(padding_for_all:choose(value, self:splat("0", masked)), masked, view.type)
+    if view.held then
+        return ("%s = %s;"):format(view.held, value)
+    end
     local by_element, for_all = self:split_condition(view.guard)
     local store = by_element.always and self:write_whole(view, value) or per_element.scatter(self, view, value)
     return for_all:guard(text.join { pointer, store })

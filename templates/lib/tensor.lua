@@ -158,13 +158,18 @@ function Tensor:block_of(dim)
     return 1
 end
 
+---@return Part[] parts that have several steps, innermost first
+function Tensor:steps()
+    local parts = {}
+    for i = #self.parts, 1, -1 do
+        parts[#parts + 1] = self.parts[i].size.value > 1 and self.parts[i] or nil
+    end
+    return parts
+end
+
 ---@return Part? part the innermost with more than one step
 function Tensor:innermost()
-    for i = #self.parts, 1, -1 do
-        if self.parts[i].size.value > 1 then
-            return self.parts[i]
-        end
-    end
+    return self:steps()[1]
 end
 
 ---Whether each aligned run of `length` coordinates of `dim` is whole, consecutive and aligned in memory.

@@ -81,9 +81,9 @@ function types.convert(program, value, from, to, width)
     local native = from ~= to and program.target.convert and program.target.convert(program, from, to, width)
     if from == to or native then
         return native and ("%s(%s)"):format(native, value) or value
-    elseif is_16_bit_float(from) then
-        return types.convert(program, call_converter(program, value, from, ALL.f32, width), ALL.f32, to, width)
-    elseif is_16_bit_float(to) and from ~= ALL.f32 then
+    elseif is_16_bit_float(from) and to == ALL.f32 then
+        return call_converter(program, value, from, to, width)
+    elseif is_16_bit_float(from) or is_16_bit_float(to) and from ~= ALL.f32 then
         value = from == ALL.f64 and call_converter(program, value, from, ALL.f32, width)
             or types.convert(program, value, from, ALL.f32, width)
         return types.convert(program, value, ALL.f32, to, width)

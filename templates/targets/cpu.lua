@@ -31,9 +31,12 @@ return {
         return ("__builtin_nontemporal_store(%s, %s);"):format(value, address)
     end,
     convert = function(program, from, to, width)
-        if from == types.f32 and to.size == 1 and width > 1 then
-            local name = ("f32_to_%sx%d"):format(to.name, width)
-            return program:helper(name, "targets/cpu/round_to_bytes.cl", { to = to, n = width })
+        local n, widens = width > 1 and width or "", from == types.f16 and to == types.f32
+        local name = ("%s_to_%s%s"):format(from.name, to.name, width > 1 and "x" .. width or "")
+        if from == types.f32 and to.size == 1 then
+            return program:helper(name, "targets/cpu/round_to_bytes.cl", { to = to, n = n })
+        elseif widens and width < 16 or from == types.f32 and to == types.f16 and width < 4 then
+            return program:helper(name, "targets/cpu/f16.cl", { widens = widens, width = width })
         end
     end,
     math = define_math,

@@ -28,22 +28,12 @@ local FEWEST_TILES = 4 -- for each compute unit, unless they are the smallest
 ---@type table<string, Choices>
 exchange.PARAMS = { tile_bytes = { most = MOST_LOCAL }, threads = Kernel.GROUP_SIZES }
 
----@param tensor Tensor
----@return Part[] parts that have several steps, innermost first
-local function steps_of(tensor)
-    local parts = {}
-    for i = #tensor.parts, 1, -1 do
-        parts[#parts + 1] = tensor.parts[i].size.value > 1 and tensor.parts[i] or nil
-    end
-    return parts
-end
-
 ---Whether the output's order would take an operand in pieces shorter than a line, and not for its being broadcast.
 ---@param operand Tensor
 ---@param output Tensor
 ---@return boolean
 local function lies_otherwise(operand, output)
-    local own, wanted, bytes = steps_of(operand), steps_of(output), operand.type.size
+    local own, wanted, bytes = operand:steps(), output:steps(), operand.type.size
     for i, part in ipairs(own[2] and wanted or {}) do
         if not (own[i] and operand.padded[part.dim]) or bytes >= LINE then
             return false

@@ -3,6 +3,7 @@ local index = require "lib.index"
 local numbers = require "lib.numbers"
 local places = require "lib.elementwise.places"
 local text = require "lib.text"
+local weaves = require "lib.elementwise.weaves"
 
 local traversal = {}
 
@@ -12,12 +13,23 @@ local traversal = {}
 ---@field is_flat? boolean a position is the output's own offset
 ---@field is_square? boolean an item takes as many runs as a run is long, along the crossing dimension
 ---@field straddles? boolean a run may pass the end of a row
+---@field weave? Weave an item takes a run of each of its strands, and `parts` lacks those
 ---@field row? Part an item takes all the runs along this, and `parts` lacks it
 
 -- A transposing tile, in runs along the output by elements along the crossing operand: enough of each that
 -- neighbouring work-items use up the cache lines they touch on both sides.
 local TILE_RUNS, TILE_ROWS = 4, 64
+local LONGEST_UNTILED = 128 -- of rows that a CPU gathers whole, since its first cache holds a line for each element
 local AMPLE_RUN = 8 -- a longer one does not repay passing the ends of rows
+
+---@param output Tensor
+---@return Part[] parts that have several steps, outermost first
+local function digits_of(output)
+    local steps = output:steps()
+    return text.times(#steps, function(i)
+        return steps[#steps - i]
+    end)
+end
 
 ---The longest run, up to `wanted`, that changes its coordinates with no carry between them.
 ---@param parts Part[]
@@ -110,7 +122,7 @@ local function plan_transposing(parts, crossing, options)
         -- The output's rows are too short for a vector, so runs follow the operand instead.
         local rows = split_part(parts, crossing, wanted)
         return { parts = text.concat(parts, { rows }), run = wanted }
-    elseif not inner.is_block then
+    elseif not inner.is_block and not (options.is_serial and inner.size.value <= LONGEST_UNTILED) then
         local run = math.min(wanted, numbers.power_below(inner.size.value))
         local columns = split_part(parts, #parts, run * TILE_RUNS)
         local rows = split_part(parts, crossing, TILE_ROWS)
@@ -121,11 +133,8 @@ end
 ---@param output Tensor
 ---@param options TraversalOptions
 ---@return Traversal
-function traversal.plan(output, options)
-    local parts = {}
-    for _, part in ipairs(output.parts) do
-        parts[#parts + 1] = part.size.value > 1 and part or nil
-    end
+local function plan_runs(output, options)
+    local parts = digits_of(output)
     local inner, is_flat = parts[#parts], output.tag ~= nil
     if not inner then
         return { parts = parts, run = 1, is_flat = is_flat }
@@ -158,6 +167,56 @@ function traversal.plan(output, options)
     end
     parts[#parts] = text.with(inner, { size = index.round_up(inner.size, run) })
     return { parts = parts, run = run, is_flat = is_flat and not is_ragged }
+end
+
+---@param output Tensor
+---@param weave Weave
+---@param run integer
+---@return Traversal
+local function plan_weaving(output, weave, run)
+    local strands, parts = weave.strands.size.value, digits_of(output)
+    local position = assert(position_of(parts, weave.strands.dim))
+    local bundles = index.ceil_div(parts[position].size, strands)
+    parts[position] = text.with(parts[position], { size = bundles, unit = strands })
+    local along = table.remove(parts, position_of(parts, weave.along.dim))
+    table.insert(parts, text.with(along, { size = index.round_up(along.size, run) }))
+    return { parts = parts, run = run, weave = weave }
+end
+
+---@param tensors Tensor[] the output first
+---@return boolean whether an element's offset is all that matters about it
+local function ignores_coordinates(tensors)
+    for _, tensor in ipairs(tensors) do
+        if tensor:innermost() and not tensor:is_laid_out_like(tensors[1]) then
+            return false
+        end
+    end
+    return not tensors[1]:is_padded()
+end
+
+---@param program Program
+---@param work ElementwiseWork
+---@return Traversal
+function traversal.choose(program, work)
+    local target, options, output = program.target, work.options, work.tensors[1]
+    local is_serial = target.is_serial and options.operands ~= nil
+    local plan = plan_runs(output, {
+        run = work.width * work.lanes,
+        crossing = work.crossing,
+        -- Narrower runs are gathered as fast as memory supplies them.
+        may_turn_squares = work.may_hold and work.width >= 8 and not target.prefers_aligned,
+        one_dim = options.one_dim,
+        prefers_aligned = target.prefers_aligned,
+        is_serial = is_serial,
+        fewest_rows = program.settings.parallel_items,
+    })
+    if not is_serial or work.lanes > 1 or options.shifts_views or options.one_dim or plan.is_square then
+        return plan
+    elseif plan.is_flat and ignores_coordinates(work.tensors) then
+        return text.with(plan, { run = math.min(work.width, numbers.power_above(output.count.value)) })
+    end
+    local weave, run = weaves.choose(work, plan.run)
+    return weave and plan_weaving(output, weave, assert(run)) or plan
 end
 
 return traversal

@@ -6,6 +6,8 @@ local text = require "lib.text"
 
 local per_element = {}
 
+local SIGNED_OF_SIZE = { "char", "short", [4] = "int", [8] = "long" }
+
 ---@class Extracted
 ---@field parameters string[]
 ---@field arguments string[]
@@ -140,21 +142,45 @@ function per_element.scatter(pack, view, value, store)
     }) .. ";"
 end
 
+---One vector comparison, which compilers for CPUs do not make of a loop.
+---@param pack Pack
+---@param view View
+---@param value string
+---@param count Expr
+---@return string expression `value` with zeros from that component on
+local function keep_first(pack, view, value, count)
+    local name = pack.kernel.program:helper("zero_padding_of_" .. view.buffer, "lib/pack/keep_first.cl", {
+        T = pack:c_type(view.type),
+        width = pack.width,
+        place = SIGNED_OF_SIZE[view.type.size],
+        places = text.join(text.times(pack.width, tostring), ", "),
+        is_long = index.needs_long(count.lo, count.hi),
+    })
+    return ("%s(%s, %s)"):format(name, value, count)
+end
+
 ---@param pack Pack
 ---@param view View
 ---@param keep Condition
 ---@param value string
 ---@return string expression `value` with zeros where `keep` fails
 function per_element.mask(pack, view, keep, value)
+    local clause = keep.clauses[1]
+    if pack.kernel.program.target.is_serial and #keep.clauses == 1 and clause.operator == "<" then
+        local shared, _, step = clause.left:split(pack.element)
+        if step and step.value == 1 then
+            return keep_first(pack, view, value, clause.right - shared)
+        end
+    end
     local extracted = extract(pack, keep)
     table.insert(extracted.parameters, 1, pack:c_type(view.type) .. " value")
     table.insert(extracted.arguments, 1, value)
     if view.surely_inside then
         local for_all = Condition.TRUE
-        for _, clause in ipairs(view.surely_inside.clauses) do
-            local shared, own = split_shared(pack, clause.left)
-            local extreme = shared + (clause.operator == "<" and own.hi or own.lo)
-            for_all = for_all & Condition.compare(extreme, clause.operator, clause.right)
+        for _, bound in ipairs(view.surely_inside.clauses) do
+            local shared, own = split_shared(pack, bound.left)
+            local extreme = shared + (bound.operator == "<" and own.hi or own.lo)
+            for_all = for_all & Condition.compare(extreme, bound.operator, bound.right)
         end
         table.insert(extracted.parameters, "bool is_inside")
         table.insert(extracted.arguments, for_all.always and "true" or for_all.never and "false" or tostring(for_all))

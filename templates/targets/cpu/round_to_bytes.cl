@@ -6,6 +6,6 @@ static inline ${to.c}${n} ${name}(float${n} x) {
     $ end
     x = x > ${low} ? x : (float${n})${to.name == "s8" and "(" .. low .. ")" or low};
     x = x < ${high} ? x : (float${n})${high};
-    $ local bytes = ("convert_uchar%d(as_uint%d(x + 0x1.8p23f))"):format(n, n)
-    return ${to.name == "s8" and ("as_char%d(%s)"):format(n, bytes) or bytes};
+    $ local bytes = ("convert_uchar%s(as_uint%s(x + 0x1.8p23f))"):format(n, n)
+    return ${to.name == "s8" and ("as_char%s(%s)"):format(n, bytes) or bytes};
 }
