@@ -141,8 +141,12 @@ const struct km_device *km_device_choose(const struct km_devices *devices, const
 }
 
 const char *km_device_best_target(const struct km_device *device) {
+    if (is_pocl_cpu(device) && host_has("avx512_vnni"))
+        return "cpu-vnni";
+    if (is_pocl_cpu(device) && host_has("avx2") && !host_has("avx512f"))
+        return "cpu-avx2";
     if (device->kind == KM_CPU)
-        return is_pocl_cpu(device) && host_has("avx512_vnni") ? "cpu-vnni" : "cpu";
+        return "cpu";
     if (device->compute_capability >= FIRST_CAPABILITY)
         return "nvidia";
     return has_word(device->extensions, "cl_intel_subgroups") ? "intel" : "portable";

@@ -41,7 +41,7 @@ local int8_layers = {
     {
         "res3_3x3_data",
         "mb8ic128ih28oc128kh3ph1",
-        { "intel", "cpu", "cpu-vnni", "nvidia", "nvidia-hopper", "portable" },
+        { "intel", "cpu", "cpu-avx2", "cpu-vnni", "nvidia", "nvidia-hopper", "portable" },
     },
     { "res2_3x3_data", "mb8ic64ih56oc64kh3ph1", { "nvidia" } },
     { "stem_data", "mb1ic3ih224oc64oh112kh7sh2ph3", { "intel", "cpu", "nvidia" } },

@@ -44,6 +44,7 @@ local SETTING_CHOICES = {
 ---@field math? fun(program: Program, name: MathFunction, c_type: string): string names its own version, for f32
 ---@field unaligned? fun(program: Program, c_type: string, alignment: integer): string a type to use in place of vload
 ---@field dot4? fun(program: Program, a: DataType, b: DataType, width: integer): string?
+---@field dot4_registers? integer vectors that it spreads each operand over, if several
 ---@field transpose_bytes? fun(program: Program): string names a function that turns a uint4 of bytes over
 ---@field lanes? string the module of its lane primitives
 ---@field tiles? string the module of its tile primitives

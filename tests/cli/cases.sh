@@ -36,6 +36,17 @@ test_d4_a_sum_is_rounded_to_f32_before_the_bias_only() {
     done
 }
 
+# Two of these products pass 16 bits, where AVX2's instruction for pairs of bytes saturates.
+test_pairs_of_extreme_products_are_exact_with_avx2() {
+    local layouts=(--stag=axb --wtag=abx --dtag=axb mb1ic16oc8iw1kw1)
+    grep -qw avx2 /proc/cpuinfo || skip "optional: no AVX2"
+    generate cpu-avx2 nhwc --conv --dir=BWD_D --dt=s32:s8:u8 "${layouts[@]}"
+    expect_in kernel/*.cl vpmaddwd
+    gives 'diff_src=-261120*16' 'diff_dst=255*8' 'weights=-128*128'
+    generate cpu-avx2 nhwc --conv --dir=BWD_D --dt=s32:s8:s8 "${layouts[@]}"
+    gives 'diff_src=131072*16' 'diff_dst=-128*8' 'weights=-128*128'
+}
+
 test_h1_every_nan_survives_bf16() {
     for target in cpu intel; do
         generate $target plain --reorder --sdt=f32 --ddt=bf16 256

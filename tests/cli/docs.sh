@@ -71,6 +71,7 @@ test_the_benchmarks_problems_generate() {
     local problems=$ROOT/tests/bench/problems
     run 0 kernmint gen --json --binary --batch="$problems/binary_cpu" --batch="$problems/binary_gpu" \
         --reorder --batch="$problems/reorder_cpu" --batch="$problems/reorder_gpu" \
+        --batch="$problems/short_rows_cpu" \
         --conv --dir=BWD_W --batch="$problems/other_convolutions" --batch="$problems/grouped" \
         --batch="$problems/volumes" --batch="$problems/odd_channels" --batch="$problems/depthwise"
     expect_not_in "$OUT" '"skip"'

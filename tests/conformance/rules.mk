@@ -1,7 +1,7 @@
 # `make conformance BENCHDNN=FOLDER` verifies a folder of benchdnn input files on TARGETS, JOBS kernels at a time.
 # SAMPLE=N takes only N problems. SEED picks them.
 BENCHDNN ?= ../shared/benchdnn
-TARGETS ?= cpu portable intel
+TARGETS ?= cpu cpu-avx2 portable intel
 SEED ?= 1
 JOBS ?= $(shell nproc)
 

@@ -33,10 +33,9 @@ function depthwise.plan(conv, channels)
     program:require(program:float_type() == types.f32, "it has no f64 arithmetic")
     conv:require_products()
     if program.target.lanes then
-        local run = program.settings.lanes
-        local lanes = program.target.block_read and run or 1
+        local lanes = program.target.block_read and program.settings.lanes or 1
         return {
-            run = run,
+            run = lanes > 1 and lanes or 16, -- a CPU with narrower vectors would otherwise fetch each line twice
             lanes = lanes,
             is_coalesced = false,
             block = 16,

@@ -22,8 +22,8 @@ end
 
 function Tile.mmad_shape(program, columns, channels, input)
     local settings = program.settings
-    local is_one_instruction = input.size == 4 or (input.size == 1 and program.target.dot4)
-    local registers_per_word = is_one_instruction and 1 or 4 // input.size
+    local has_dot = input.size == 1 and program.target.dot4
+    local registers_per_word = has_dot and (program.target.dot4_registers or 1) or 4 // input.size
     local shapes = {}
     for blocks = math.min(4, numbers.ceil_div(channels, settings.lanes)), 1, -1 do
         local spare = settings.registers - (blocks + 1) * registers_per_word
