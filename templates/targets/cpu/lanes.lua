@@ -10,12 +10,14 @@ local Tile = LaneTile.extend()
 Tile.is_sub_group, Tile.broadcasts_from_memory = false, true
 
 function Tile.transposed_shape(settings, rows, blocks)
-    rows = rows or 8
-    local most_blocks = math.max((settings.registers - 1) // (rows + 1), 1)
+    -- With room for only one block of 8 rows, each product would need a load. That costs more than a ragged last tile.
+    local is_cramped = not rows and settings.registers <= 16
+    rows = rows or is_cramped and 4 or 8
+    local most_blocks = numbers.clamp((settings.registers - 1) // (rows + 1), 1, 4)
     return {
         lanes = settings.lanes,
         rows = rows,
-        blocks = numbers.largest_divisor(blocks, math.min(most_blocks, 4)),
+        blocks = (is_cramped and numbers.even_part or numbers.largest_divisor)(blocks, most_blocks),
         steps = 1,
     }
 end
