@@ -92,7 +92,7 @@ test_each_case_takes_its_path() {
     expect_in pixels_are_not_dense.nvidia.json "packed_src"
     expect_in pieces_that_slide.nvidia-hopper.json '"sliding"'
     expect_in bundles_of_f32_by_f16.nvidia.cl "GROUPS_PER_BUNDLE" "float *restrict packed_weights"
-    expect_in phases_apart.nvidia.cl "rank_h = group / (SW * G"
+    expect_in phases_apart.nvidia.cl "rank_by_taps_h = group / (SW * G"
     expect_in phases_together.nvidia.cl "g = group / ("
     expect_in a_strand_for_each_row.nvidia-hopper.cl "(MB / 64)"
     expect_in tf32_with_foresight.nvidia-hopper.cl "ptx_prefetch"
