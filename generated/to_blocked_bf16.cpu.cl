@@ -59,7 +59,7 @@ static inline void transpose_float16(float16 *rows) {
 static inline ushort16 f32_to_bf16x16(float16 value) {
     const uint16 bits = as_uint16(value);
     const uint16 rounded = bits + 0x7fffu + ((bits >> 16) & 1u);
-    return convert_ushort16((value != value ? bits | 0x400000u : rounded) >> 16);
+    return convert_ushort16((value != value ? as_uint16(value + value) : rounded) >> 16);
 }
 
 // Items compute runs of dst, from tensors in other layouts.

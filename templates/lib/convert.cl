@@ -11,7 +11,7 @@ $ elseif to == "bf16" then
 static inline ushort${n} ${name}(float${n} value) {
     const uint${n} bits = as_uint${n}(value);
     const uint${n} rounded = bits + 0x7fffu + ((bits >> 16) & 1u);
-    return convert_ushort${n}((value != value ? bits | 0x400000u : rounded) >> 16);
+    return convert_ushort${n}((value != value ? ${adds_to_quiet and "as_uint" .. n .. "(value + value)" or "bits | 0x400000u"} : rounded) >> 16);
 }
 $ elseif to == "f16" then
 static inline ushort${n} ${name}(float${n} value) {

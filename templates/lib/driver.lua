@@ -29,6 +29,7 @@ local SETTING_CHOICES = {
 ---@field most_threads? integer in a work-group, where every device is known to allow more than `group_size`
 ---@field prefers_aligned? boolean unaligned vector accesses are slow
 ---@field may_saturate_nan? boolean its drivers are not all known to convert an f32 NaN to the integer 0
+---@field adds_to_quiet? boolean a NaN is made quiet by adding it to itself, rather than by setting its bit
 ---@field is_serial? boolean a work-group's items run one after another, so branches are cheap and index arithmetic not
 ---@field stream? fun(address: string, value: string): string a store of an aligned vector that bypasses the caches
 ---@field read_advised? fun(program: Program, advice: Advice, words: integer): string names a guarded read

@@ -61,6 +61,7 @@ end
 local function call_converter(program, value, from, to, width)
     local name = ("%s_to_%s%s"):format(from.name, to.name, width > 1 and "x" .. width or "")
     local env = { from = from.name, to = to.name, from_c = from.c, to_c = to.c, n = width > 1 and width or "" }
+    env.adds_to_quiet = program.target.adds_to_quiet or false
     return ("%s(%s)"):format(program:helper(name, "lib/convert.cl", env), value)
 end
 

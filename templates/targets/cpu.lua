@@ -26,6 +26,7 @@ return {
     },
     is_serial = true,
     may_saturate_nan = true,
+    adds_to_quiet = true, -- the bit can become a masked load that never happens, and is slow while its page is unmapped
     lanes = "targets.cpu.lanes",
     stream = function(address, value)
         return ("__builtin_nontemporal_store(%s, %s);"):format(value, address)
