@@ -127,7 +127,7 @@ static inline void ${name}(${sum} *c, uint4 a, uint2 b) {
 }
 $ end
 $ elseif name:find "^ptx_pack_b?f16" then
-${host.render("lib/convert.cl", { name = name .. "_round", from = "f32", to = name:match "b?f16", n = 2 })}
+${host.render("lib/convert.cl", { name = name .. "_round", from = "f32", to = name:match "b?f16", n = 2, adds_to_quiet = false })}
 static inline uint ${name}(float2 x) {
     return as_uint(${name}_round(x));
 }
