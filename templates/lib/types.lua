@@ -53,13 +53,21 @@ local function is_16_bit_float(data_type)
     return data_type == ALL.f16 or data_type == ALL.bf16
 end
 
+---@param from DataType
+---@param to DataType
+---@param width integer
+---@return string
+function types.converter_name(from, to, width)
+    return ("%s_to_%s%s"):format(from.name, to.name, width > 1 and "x" .. width or "")
+end
+
 ---@param program Program
 ---@param value string
 ---@param from DataType
 ---@param to DataType
 ---@param width integer
 local function call_converter(program, value, from, to, width)
-    local name = ("%s_to_%s%s"):format(from.name, to.name, width > 1 and "x" .. width or "")
+    local name = types.converter_name(from, to, width)
     local env = { from = from.name, to = to.name, from_c = from.c, to_c = to.c, n = width > 1 and width or "" }
     env.adds_to_quiet = program.target.adds_to_quiet or false
     return ("%s(%s)"):format(program:helper(name, "lib/convert.cl", env), value)

@@ -26,14 +26,14 @@ return {
     },
     is_serial = true,
     may_saturate_nan = true,
-    adds_to_quiet = true, -- the bit can become a masked load that never happens, and is slow while its page is unmapped
+    adds_to_quiet = true, -- with AVX-512, setting the bit can compile to a masked load that is very slow
     lanes = "targets.cpu.lanes",
     stream = function(address, value)
         return ("__builtin_nontemporal_store(%s, %s);"):format(value, address)
     end,
     convert = function(program, from, to, width)
         local n, widens = width > 1 and width or "", from == types.f16 and to == types.f32
-        local name = ("%s_to_%s%s"):format(from.name, to.name, width > 1 and "x" .. width or "")
+        local name = types.converter_name(from, to, width)
         if from == types.f32 and to.size == 1 then
             return program:helper(name, "targets/cpu/round_to_bytes.cl", { to = to, n = n })
         elseif widens and width < 16 or from == types.f32 and to == types.f16 and width < 4 then
