@@ -90,8 +90,11 @@ static void call_challenger(struct contest *contest) {
     contest->stage = contest->challenger ? REMATCH : OVER;
 }
 
-static void dismiss_challenger(struct contest *contest) {
-    search_best(&contest->search)->microseconds = INFINITY;
+static void dismiss_challenger(struct contest *contest, bool has_failed) {
+    struct timing *timing = search_best(&contest->search);
+    timing->is_dismissed = true;
+    if (has_failed)
+        timing->microseconds = INFINITY;
     call_challenger(contest);
 }
 
@@ -124,7 +127,7 @@ static bool next_in_turn(struct contest *contest, struct trial *trial) {
         if (contest->stage == OPENING)
             contest->stage = OVER;
         else
-            dismiss_challenger(contest);
+            dismiss_challenger(contest, !is_holders_turn(contest));
     }
     return false;
 }
@@ -155,7 +158,7 @@ static void take_rematch(struct contest *contest, double microseconds) {
     const bool is_holder = is_holders_turn(contest);
     (is_holder ? contest->holder_times : contest->challenger_times)[round] = microseconds;
     if (isinf(microseconds) || (!is_holder && microseconds >= WINS_BELOW * contest->holder_times[round]))
-        dismiss_challenger(contest);
+        dismiss_challenger(contest, !is_holder && isinf(microseconds));
     else if (++contest->rematch_trial == 2 * REMATCH_ROUNDS)
         contest->stage = PROOF;
 }
@@ -185,7 +188,7 @@ void contest_take(struct contest *contest, const struct trial *trial, const stru
     else if (contest->stage == REMATCH)
         take_rematch(contest, microseconds);
     else if (outcome->error.cause)
-        dismiss_challenger(contest);
+        dismiss_challenger(contest, true);
     else
         crown_challenger(contest);
 }

@@ -1,5 +1,6 @@
 #include "cli/entrant.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "cli/report.h"
@@ -68,6 +69,16 @@ static void print_text(const struct entrant *entrant, const json_t *winner) {
     print_new_layouts(json_object_get(candidate->manifest.json, "buffers"), json_object_get(winner, "buffers"));
 }
 
+static json_t *trials_json(const struct search *search) {
+    json_t *trials = must(json_array());
+    for (size_t i = 0; i < search->timing_count; i++) {
+        const struct timing *timing = &search->timings[i];
+        json_t *time = isinf(timing->microseconds) ? json_null() : json_real(timing->microseconds);
+        json_array_append_new(trials, json_pack("{ss so}", "choice", timing->choice, "time_us", time));
+    }
+    return trials;
+}
+
 static void print_json(const struct entrant *entrant, const json_t *winner) {
     const struct contest *contest = &entrant->contest;
     json_t *object = result_json(&entrant->result);
@@ -78,6 +89,7 @@ static void print_json(const struct entrant *entrant, const json_t *winner) {
                                      contest->microseconds, "default_us", contest->default_microseconds, "tried",
                                      (json_int_t)contest->search.timing_count, "failed", (json_int_t)entrant->failures,
                                      "finished", contest_is_finished(contest)));
+    json_object_set_new(object, "trials", trials_json(&contest->search));
     print_json_line(object);
 }
 

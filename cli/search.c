@@ -57,8 +57,8 @@ static struct climb *climb_of(struct search *search, const char *choice) {
 
 void search_record(struct search *search, const char *choice, const char *identity, double microseconds) {
     search->timings = array_grow(search->timings, search->timing_count, sizeof *search->timings);
-    search->timings[search->timing_count++] =
-        (struct timing){must(strdup(choice)), must(strdup(identity)), microseconds};
+    search->timings[search->timing_count++] = (struct timing){
+        .choice = must(strdup(choice)), .identity = must(strdup(identity)), .microseconds = microseconds};
     struct climb *climb = climb_of(search, choice);
     if (microseconds >= CLIMBS_BELOW * climb->microseconds)
         return;
@@ -71,7 +71,7 @@ void search_record(struct search *search, const char *choice, const char *identi
 struct timing *search_best(const struct search *search) {
     struct timing *best = search->timings;
     for (size_t i = 1; i < search->timing_count; i++)
-        if (search->timings[i].microseconds < best->microseconds)
+        if (!search->timings[i].is_dismissed && search->timings[i].microseconds < best->microseconds)
             best = &search->timings[i];
     return best;
 }

@@ -7,6 +7,7 @@
 struct timing {
     char *choice, *identity;
     double microseconds; // INFINITY if it failed
+    bool is_dismissed;   // it was the fastest, but lost its rematch or its proof
 };
 
 struct queue {

@@ -32,6 +32,14 @@ test_only_a_right_candidate_wins_and_every_command_takes_it() {
     cmp t before
 }
 
+test_json_lists_each_trial() {
+    need_device portable
+    run 0 planted tune -j 2 --timeout 8 --json --binary 64:64
+    expect_out '"trials": [{"choice": "planted", "time_us": ' '{"choice": "planted way=wrong", "time_us": null}'
+    expect_equal "$(grep -oE '"choice": "[^"]*", "time_us": [0-9]' "$OUT" | cut -d '"' -f 4 | xargs)" \
+        'planted planted way=right'
+}
+
 test_verify_runs_the_entry_and_says_how_to_reproduce_it() {
     need_device portable
     tuning_file "$(entry 64:64 '"choice": "planted way=unbuildable"')"
