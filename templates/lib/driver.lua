@@ -51,7 +51,7 @@ local SETTING_CHOICES = {
 ---@field tiles? string the module of its tile primitives
 
 ---@class Variant
----@field priority integer|fun(problem: Problem, target: Target): integer the highest that applies is the default
+---@field priority integer|fun(problem: Problem, target: Target, params: table): integer the highest that applies wins
 ---@field params? table<string, Choices>
 ---@field build fun(program: Program)
 
@@ -225,7 +225,7 @@ end
 ---@return number
 local function priority_of(variant, problem, request)
     local priority, target = variant.priority, require("targets." .. request.target)
-    return type(priority) == "function" and priority(problem, target) or priority --[[@as number]]
+    return type(priority) == "function" and priority(problem, target, request.params or {}) or priority --[[@as number]]
 end
 
 ---@param problem Problem

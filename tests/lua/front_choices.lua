@@ -45,3 +45,19 @@ test("choices that differ only in the header share an identity", function()
     expect_equal(identity "tile splits=1000", identity "tile splits=2000")
     expect_equal(identity "tile splits=1000" == identity "tile splits=1", false)
 end)
+
+test("parameters that only `tile` takes keep `sliding` from being the default", function()
+    local problem = spec.resolve {
+        op = "conv_bwd_weights",
+        shape = "mb32ic512oc512ih28kh3ph1",
+        src = "bf16",
+        diff_dst = "bf16",
+        diff_weights = "bf16",
+    }
+    local function generate(params)
+        return driver.generate(problem, { name = "k", target = "nvidia-hopper", params = params })
+    end
+    expect_equal(generate({ tile_n = 32 }).variant, "sliding")
+    expect_equal(generate({ tile_k = 32 }).params.tile_k, 32)
+    expect_equal(generate({ tile_m = 128, tile_n = 128 }).variant, "tile")
+end)

@@ -7,6 +7,7 @@ local numbers = require "lib.numbers"
 local text = require "lib.text"
 local tiled = require "lib.conv.tiled"
 local types = require "lib.types"
+local values = require "front.values"
 
 local LEAST_PLACES, MOST_PLACES = 4, 16
 local USUAL_DEPTH_BYTES = 32
@@ -43,8 +44,9 @@ PARAMS.tile_k = nil
 
 ---@type Variant
 return {
-    priority = function(problem)
-        return beats_tile(problem) and 11 or 9
+    priority = function(problem, _, given)
+        local suits_tile = given.tile_k or given.tile_n and not values.contains(PARAMS.tile_n, given.tile_n)
+        return not suits_tile and beats_tile(problem) and 11 or 9
     end,
     params = PARAMS,
     build = function(program)
