@@ -3,7 +3,7 @@
 // To change it, edit resnet50.lua or ops/conv_bwd_data/variants/window.lua.
 //
 // Problem:  --conv --dir=BWD_D --dt=u8:s8:u8 mb8ic64oc64ih56kh3ph1
-// Variant:  window for nvidia, with stages=2 threads=128 tile_k=128 tile_m=64 tile_n=64
+// Variant:  window for nvidia, with stages=3 threads=128 tile_k=128 tile_m=64 tile_n=64
 // Buffers:  diff_dst  in   u8  8x64x56x56  acdb
 //           weights   in   s8  64x64x3x3   bcda
 //           diff_src  out  u8  8x64x56x56  acdb
@@ -30,8 +30,8 @@ static inline void ptx_copy_async(local uint4 *to, int beyond, const global void
             :: "r"((uint)(size_t)to), "r"(beyond * 16), "l"(from), "r"(exists ? 16 : 0) : "memory");
 }
 
-static inline void ptx_wait_until_pending_0(void) {
-    __asm__ volatile("cp.async.wait_group 0;" ::: "memory");
+static inline void ptx_wait_until_pending_1(void) {
+    __asm__ volatile("cp.async.wait_group 1;" ::: "memory");
 }
 
 static inline void ptx_commit_copies(void) {
@@ -98,7 +98,7 @@ kernel void res2_3x3_data(const global uchar *restrict diff_dst, const global ch
     const int first_m = group * TILE_M;
 
     local uint4 a_tiles[184][4] __attribute__((aligned(1024)));
-    local uint4 b_tiles[2][64][8] __attribute__((aligned(1024)));
+    local uint4 b_tiles[3][64][8] __attribute__((aligned(1024)));
     int acc[2][4][4] = {{{0}}};
     const int lane = thread % 32;
     const int warp_m = thread / 64 * 32;
@@ -122,9 +122,9 @@ kernel void res2_3x3_data(const global uchar *restrict diff_dst, const global ch
                        exists);
     }
 
-    // A tile is fetched one turn before it is multiplied.
-    for (int fetched = 0; fetched < STEPS + 1; fetched++) {
-        ptx_wait_until_pending_0();
+    // A tile is fetched 2 turns before it is multiplied.
+    for (int fetched = 0; fetched < STEPS + 2; fetched++) {
+        ptx_wait_until_pending_1();
         barrier(CLK_LOCAL_MEM_FENCE);
         if (fetched < STEPS) {
             const int first_k = fetched * TILE_K;
@@ -140,15 +140,15 @@ kernel void res2_3x3_data(const global uchar *restrict diff_dst, const global ch
                 const int kh = PH - reach_h + 1;
                 const int kw = PW - reach_w + 1;
                 const bool exists = k < REACH_H * REACH_W * OC;
-                ptx_copy_async(&b_tiles[fetched % 2][row][run ^ (row % 8)], pass * 128,
+                ptx_copy_async(&b_tiles[fetched % 3][row][run ^ (row % 8)], pass * 128,
                                weights + ((n * KH + kh) * KW + kw) * OC + channel
                                    + (pass / 2 * 32 + pass * 2 % 4 * 2) * KH * KW * OC,
                                exists);
             }
         }
         ptx_commit_copies();
-        if (fetched >= 1) {
-            const int step = fetched - 1;
+        if (fetched >= 2) {
+            const int step = fetched - 2;
             #pragma unroll
             for (int slice = 0; slice < 4; slice++) {
                 const int k = min(step * TILE_K + slice * 32, REACH_H * REACH_W * OC - 32);
@@ -167,7 +167,7 @@ kernel void res2_3x3_data(const global uchar *restrict diff_dst, const global ch
                 for (int i = 0; i < 2; i++) {
                     const int row = warp_n + i * 16 + lane / 16 * 8 + lane % 8;
                     const int run = slice * 2 + lane / 8 % 2;
-                    b[i] = ptx_load_matrices(&b_tiles[step % 2][row][run ^ (row % 8)]);
+                    b[i] = ptx_load_matrices(&b_tiles[step % 3][row][run ^ (row % 8)]);
                 }
                 multiply_blocks(acc, a, b);
             }

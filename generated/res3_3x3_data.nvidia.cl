@@ -3,11 +3,11 @@
 // To change it, edit resnet50.lua or ops/conv_bwd_data/variants/tile.lua.
 //
 // Problem:  --conv --dir=BWD_D --dt=u8:s8:u8 mb8ic128oc128ih28kh3ph1
-// Variant:  tile for nvidia, with stages=2 threads=128 tile_k=128 tile_m=32 tile_n=64
+// Variant:  tile for nvidia, with stages=3 threads=128 tile_k=128 tile_m=64 tile_n=128
 // Buffers:  diff_dst  in   u8  8x128x28x28  acdb
 //           weights   in   s8  128x128x3x3  bcda
 //           diff_src  out  u8  8x128x28x28  acdb
-// Launches: res3_3x3_data  global 50176, local 128
+// Launches: res3_3x3_data  global 12544, local 128
 // Work:     1849688064 operations
 
 #pragma OPENCL FP_CONTRACT OFF
@@ -16,13 +16,9 @@ enum {
     MB = 8, IC = 128, OC = 128,
     IH = 28, OH = 28, KH = 3, PH = 1,
     IW = 28, OW = 28, KW = 3, PW = 1,
-    TILE_M = 32, TILE_N = 64, TILE_K = 128,
-    TILES_N = 2, STEPS = 9,
+    TILE_M = 64, TILE_K = 128,
+    STEPS = 9,
 };
-
-static inline void ptx_wait_until_pending_0(void) {
-    __asm__ volatile("cp.async.wait_group 0;" ::: "memory");
-}
 
 // Starts copying 16 bytes to local memory, or zeros where the source does not exist.
 // They go `beyond` runs of 16 bytes past `to`. Added out here, each such constant would take a register.
@@ -36,6 +32,10 @@ static inline void ptx_commit_copies(void) {
     __asm__ volatile("cp.async.commit_group;" ::: "memory");
 }
 
+static inline void ptx_wait_until_pending_1(void) {
+    __asm__ volatile("cp.async.wait_group 1;" ::: "memory");
+}
+
 // Adds a 16 x 32 by 32 x 8 product on the tensor cores.
 static inline void ptx_mma_u8_s8(int *c, uint4 a, uint2 b) {
     __asm__ volatile("mma.sync.aligned.m16n8k32.row.col.s32.u8.s8.s32 "
@@ -45,11 +45,23 @@ static inline void ptx_mma_u8_s8(int *c, uint4 a, uint2 b) {
 }
 
 // Adds the products of a warp's 16-row blocks of A and B.
-static inline void multiply_blocks(int sums[2][2][4], const uint4 *a, const uint4 *b) {
+static inline void multiply_blocks(int sums[4][4][4], const uint4 *a, const uint4 *b) {
     ptx_mma_u8_s8(sums[0][0], a[0], b[0].lo);
     ptx_mma_u8_s8(sums[0][1], a[0], b[0].hi);
+    ptx_mma_u8_s8(sums[0][2], a[0], b[1].lo);
+    ptx_mma_u8_s8(sums[0][3], a[0], b[1].hi);
     ptx_mma_u8_s8(sums[1][0], a[1], b[0].lo);
     ptx_mma_u8_s8(sums[1][1], a[1], b[0].hi);
+    ptx_mma_u8_s8(sums[1][2], a[1], b[1].lo);
+    ptx_mma_u8_s8(sums[1][3], a[1], b[1].hi);
+    ptx_mma_u8_s8(sums[2][0], a[2], b[0].lo);
+    ptx_mma_u8_s8(sums[2][1], a[2], b[0].hi);
+    ptx_mma_u8_s8(sums[2][2], a[2], b[1].lo);
+    ptx_mma_u8_s8(sums[2][3], a[2], b[1].hi);
+    ptx_mma_u8_s8(sums[3][0], a[3], b[0].lo);
+    ptx_mma_u8_s8(sums[3][1], a[3], b[0].hi);
+    ptx_mma_u8_s8(sums[3][2], a[3], b[1].lo);
+    ptx_mma_u8_s8(sums[3][3], a[3], b[1].hi);
 }
 
 // Loads four 8 x 8 matrices of 16-bit pairs. Each lane points to one row.
@@ -60,6 +72,10 @@ static inline uint4 ptx_load_matrices(const local uint4 *row) {
     return (uint4)(x, y, z, w);
 }
 
+static inline void ptx_wait_until_pending_0(void) {
+    __asm__ volatile("cp.async.wait_group 0;" ::: "memory");
+}
+
 // Saturates four integers to u8, in one word.
 static inline uint ptx_pack_u8(int4 x) {
     uint high, word;
@@ -68,8 +84,19 @@ static inline uint ptx_pack_u8(int4 x) {
     return word;
 }
 
-static inline uchar4 s32_to_u8x4(int4 x) {
-    return (uchar4)(as_uchar4(ptx_pack_u8(x.s0123)));
+static inline uchar8 s32_to_u8x8(int8 x) {
+    return (uchar8)(as_uchar4(ptx_pack_u8(x.s0123)), as_uchar4(ptx_pack_u8(x.s4567)));
+}
+
+// Hides what a word was made of. Otherwise the compiler stores four elements at a time, which is parts of sectors.
+static inline uint ptx_keep_word(uint word) {
+    __asm__("" : "+r"(word));
+    return word;
+}
+
+// Word by word: after one cast of the whole, compilers split the memory access into narrow ones.
+static inline uint2 uchar8_to_words(uchar8 x) {
+    return (uint2)(ptx_keep_word(as_uint(x.s0123)), ptx_keep_word(as_uint(x.s4567)));
 }
 
 // Each work-group computes a tile of pixels by channels, within one stride phase.
@@ -77,24 +104,80 @@ __attribute__((reqd_work_group_size(128, 1, 1)))
 kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global char *restrict weights,
                           global uchar *restrict diff_src) {
     const int thread = get_local_id(0) & 0x7f;
-    const int group = get_group_id(0) & 0x1ff;
-    const int first_m = group / TILES_N * (TILE_M / 2);
-    const int first_n = group % TILES_N * TILE_N;
+    const int group = get_group_id(0) & 0x7f;
+    const int first_m = group * (TILE_M / 4);
 
-    local uint4 a_tiles[2][32][8] __attribute__((aligned(1024)));
-    local uint4 b_tiles[2][64][8] __attribute__((aligned(1024)));
-    int acc[2][2][4] = {{{0}}};
+    local uint4 a_tiles[3][64][8] __attribute__((aligned(1024)));
+    local uint4 b_tiles[3][128][8] __attribute__((aligned(1024)));
+    int acc[4][4][4] = {{{0}}};
+    // Fragments are multiplied a slice after they are loaded, so a warp has work while it waits for the next.
+    uint4 a_due[4] = {0}, b_due[2] = {0};
     const int lane = thread % 32;
-    const int warp_n = thread / 32 * 16;
+    const int warp_n = thread / 32 * 32;
 
-    // A tile is fetched one turn before it is multiplied.
-    for (int fetched = 0; fetched < STEPS + 1; fetched++) {
-        ptx_wait_until_pending_0();
+    // A tile is fetched 2 turns before it is multiplied.
+    #pragma unroll
+    for (int fetched = 0; fetched < 2; fetched++) {
+        const int first_k = fetched * TILE_K;
+        #pragma unroll
+        for (int pass = 0; pass < 4; pass++) {
+            const int row = thread / 8;
+            const int run = thread % 8;
+            const int m = first_m + row;
+            const int k = first_k + run * 16;
+            const int image = m / (IH * IW);
+            const int place_h = m / IW % IH;
+            const int place_w = m % IW;
+            const int tap = k / OC;
+            const int oc = k % OC;
+            const int oh = place_h + PH;
+            const int ow = place_w + PW - tap;
+            const bool exists = oh < OH && ow < OW;
+            ptx_copy_async(&a_tiles[fetched][row][run ^ (row % 8)], pass * 128,
+                           diff_dst + ((image * OH + oh) * OW + ow) * OC + oc + pass * (MB / 4) * OH * OW * OC, exists);
+        }
+        #pragma unroll
+        for (int pass = 0; pass < 8; pass++) {
+            const int row = thread / 8;
+            const int run = thread % 8;
+            const int n = row % 8 / 2 * 8 + row / 8 * 2 + row % 2;
+            const int k = first_k + run * 16;
+            ptx_copy_async(&b_tiles[fetched][row][run ^ (row % 8)], pass * 128,
+                           weights + n * KH * KW * OC + k + (pass / 2 * 32 + pass * 2 % 4 * 2) * KH * KW * OC, true);
+        }
+        ptx_commit_copies();
+    }
+    for (int step = 0; step < STEPS; step++) {
+        ptx_wait_until_pending_1();
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (fetched < STEPS) {
-            const int first_k = fetched * TILE_K;
+        // Starting a product holds up a warp until the last is under way, so the fetches go between them.
+        #pragma unroll
+        for (int slice = 0; slice < 4; slice++) {
+            uint4 a[4], b[2];
             #pragma unroll
-            for (int pass = 0; pass < 2; pass++) {
+            for (int i = 0; i < 4; i++) {
+                const int row = i * 16 + lane % 16;
+                const int run = slice * 2 + lane / 16;
+                a[i] = ptx_load_matrices(&a_tiles[step % 3][row][run ^ (row % 8)]);
+            }
+            #pragma unroll
+            for (int i = 0; i < 2; i++) {
+                const int row = warp_n + i * 16 + lane / 16 * 8 + lane % 8;
+                const int run = slice * 2 + lane / 8 % 2;
+                b[i] = ptx_load_matrices(&b_tiles[step % 3][row][run ^ (row % 8)]);
+            }
+            multiply_blocks(acc, a_due, b_due);
+            #pragma unroll
+            for (int i = 0; i < 4; i++) {
+                a_due[i] = a[i];
+            }
+            #pragma unroll
+            for (int i = 0; i < 2; i++) {
+                b_due[i] = b[i];
+            }
+            const int fetched = step + 2;
+            const int first_k = fetched * TILE_K;
+            {
                 const int row = thread / 8;
                 const int run = thread % 8;
                 const int m = first_m + row;
@@ -108,51 +191,37 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
                 const int tap_w = tap % KW;
                 const int oh = place_h + PH - tap_h;
                 const int ow = place_w + PW - tap_w;
-                const bool exists = oh >= 0 && oh < OH && ow >= 0 && ow < OW;
-                ptx_copy_async(&a_tiles[fetched % 2][row][run ^ (row % 8)], pass * 128,
-                               diff_dst + ((image * OH + oh) * OW + ow) * OC + oc + pass * (MB / 2) * OH * OW * OC,
+                const bool exists = oh >= 0 && oh < OH && ow >= 0 && ow < OW && fetched < STEPS;
+                ptx_copy_async(&a_tiles[fetched % 3][row][run ^ (row % 8)], slice * 128,
+                               diff_dst + ((image * OH + oh) * OW + ow) * OC + oc + slice * (MB / 4) * OH * OW * OC,
                                exists);
             }
             #pragma unroll
-            for (int pass = 0; pass < 4; pass++) {
+            for (int turn = 0; turn < 2; turn++) {
+                const int pass = slice * 2 + turn;
                 const int row = thread / 8;
                 const int run = thread % 8;
-                const int n = first_n + row % 8 / 2 * 4 + row / 8 * 2 + row % 2;
+                const int n = row % 8 / 2 * 8 + row / 8 * 2 + row % 2;
                 const int k = first_k + run * 16;
-                ptx_copy_async(&b_tiles[fetched % 2][row][run ^ (row % 8)], pass * 128,
-                               weights + n * KH * KW * OC + k + pass * KH * KW * OC * 16, true);
+                const bool exists = fetched < STEPS;
+                ptx_copy_async(&b_tiles[fetched % 3][row][run ^ (row % 8)], pass * 128,
+                               weights + n * KH * KW * OC + k + (pass / 2 * 32 + pass * 2 % 4 * 2) * KH * KW * OC,
+                               exists);
             }
         }
         ptx_commit_copies();
-        if (fetched >= 1) {
-            const int step = fetched - 1;
-            #pragma unroll
-            for (int slice = 0; slice < 4; slice++) {
-                uint4 a[2], b[1];
-                #pragma unroll
-                for (int i = 0; i < 2; i++) {
-                    const int row = i * 16 + lane % 16;
-                    const int run = slice * 2 + lane / 16;
-                    a[i] = ptx_load_matrices(&a_tiles[step % 2][row][run ^ (row % 8)]);
-                }
-                {
-                    const int row = warp_n + lane / 16 * 8 + lane % 8;
-                    const int run = slice * 2 + lane / 8 % 2;
-                    b[0] = ptx_load_matrices(&b_tiles[step % 2][row][run ^ (row % 8)]);
-                }
-                multiply_blocks(acc, a, b);
-            }
-        }
     }
+    multiply_blocks(acc, a_due, b_due);
+    ptx_wait_until_pending_0();
 
     #pragma unroll
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 8; i++) {
         const int *pairs = (const int *)acc[i / 2] + i % 2 * 2;
-        const int4 sums = (int4)(pairs[0], pairs[1], pairs[4], pairs[5]);
+        const int8 sums = (int8)(pairs[0], pairs[1], pairs[4], pairs[5], pairs[8], pairs[9], pairs[12], pairs[13]);
         const int strand = i / 2;
         const int m = first_m + i % 2 * 8 + lane / 4;
-        const int n = first_n + warp_n + lane % 4 * 4;
-        global uchar *diff_src_at = diff_src + (strand * (MB / 2) * IH * IW + m) * IC + n;
-        *(global uint *)diff_src_at = as_uint(s32_to_u8x4(sums));
+        const int n = warp_n + lane % 4 * 8;
+        global uchar *diff_src_at = diff_src + (strand * (MB / 4) * IH * IW + m) * IC + n;
+        *(global uint2 *)diff_src_at = uchar8_to_words(s32_to_u8x8(sums));
     }
 }

@@ -3,11 +3,11 @@
 // To change it, edit resnet50.lua or ops/conv_bwd_weights/variants/tile.lua.
 //
 // Problem:  --conv --dir=BWD_W --dt=bf16 mb8ic512oc512ih7kh3ph1
-// Variant:  tile for nvidia, with reduction=split splits=1 stages=3 threads=128 tile_k=64 tile_m=64 tile_n=128
+// Variant:  tile for nvidia, with reduction=split splits=1 stages=3 threads=128 tile_k=64 tile_m=64 tile_n=192
 // Buffers:  src           in   bf16  8x512x7x7    acdb
 //           diff_dst      in   bf16  8x512x7x7    acdb
 //           diff_weights  out  bf16  512x512x3x3  acdb
-// Launches: res5_3x3_bf16  global 36864, local 128
+// Launches: res5_3x3_bf16  global 24576, local 128
 // Work:     1849688064 operations
 
 #pragma OPENCL FP_CONTRACT OFF
@@ -16,13 +16,9 @@ enum {
     MB = 8, IC = 512, OC = 512,
     IH = 7, OH = 7, KH = 3, PH = 1,
     IW = 7, OW = 7, KW = 3, PW = 1,
-    TILE_M = 64, TILE_N = 128, TILE_K = 64,
-    TILES_N = 36, STEPS = 7,
+    TILE_M = 64, TILE_N = 192, TILE_K = 64,
+    TILES_N = 24, STEPS = 7,
 };
-
-static inline void ptx_wait_until_pending_1(void) {
-    __asm__ volatile("cp.async.wait_group 1;" ::: "memory");
-}
 
 // Starts copying 16 bytes to local memory, or zeros where the source does not exist.
 // They go `beyond` runs of 16 bytes past `to`. Added out here, each such constant would take a register.
@@ -36,6 +32,10 @@ static inline void ptx_commit_copies(void) {
     __asm__ volatile("cp.async.commit_group;" ::: "memory");
 }
 
+static inline void ptx_wait_until_pending_1(void) {
+    __asm__ volatile("cp.async.wait_group 1;" ::: "memory");
+}
+
 // Adds a 16 x 16 by 16 x 8 product on the tensor cores.
 static inline void ptx_mma_bf16_bf16(float *c, uint4 a, uint2 b) {
     __asm__ volatile("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
@@ -45,23 +45,31 @@ static inline void ptx_mma_bf16_bf16(float *c, uint4 a, uint2 b) {
 }
 
 // Adds the products of a warp's 16-row blocks of A and B.
-static inline void multiply_blocks(float sums[4][4][4], const uint4 *a, const uint4 *b) {
+static inline void multiply_blocks(float sums[4][6][4], const uint4 *a, const uint4 *b) {
     ptx_mma_bf16_bf16(sums[0][0], a[0], b[0].lo);
     ptx_mma_bf16_bf16(sums[0][1], a[0], b[0].hi);
     ptx_mma_bf16_bf16(sums[0][2], a[0], b[1].lo);
     ptx_mma_bf16_bf16(sums[0][3], a[0], b[1].hi);
+    ptx_mma_bf16_bf16(sums[0][4], a[0], b[2].lo);
+    ptx_mma_bf16_bf16(sums[0][5], a[0], b[2].hi);
     ptx_mma_bf16_bf16(sums[1][0], a[1], b[0].lo);
     ptx_mma_bf16_bf16(sums[1][1], a[1], b[0].hi);
     ptx_mma_bf16_bf16(sums[1][2], a[1], b[1].lo);
     ptx_mma_bf16_bf16(sums[1][3], a[1], b[1].hi);
+    ptx_mma_bf16_bf16(sums[1][4], a[1], b[2].lo);
+    ptx_mma_bf16_bf16(sums[1][5], a[1], b[2].hi);
     ptx_mma_bf16_bf16(sums[2][0], a[2], b[0].lo);
     ptx_mma_bf16_bf16(sums[2][1], a[2], b[0].hi);
     ptx_mma_bf16_bf16(sums[2][2], a[2], b[1].lo);
     ptx_mma_bf16_bf16(sums[2][3], a[2], b[1].hi);
+    ptx_mma_bf16_bf16(sums[2][4], a[2], b[2].lo);
+    ptx_mma_bf16_bf16(sums[2][5], a[2], b[2].hi);
     ptx_mma_bf16_bf16(sums[3][0], a[3], b[0].lo);
     ptx_mma_bf16_bf16(sums[3][1], a[3], b[0].hi);
     ptx_mma_bf16_bf16(sums[3][2], a[3], b[1].lo);
     ptx_mma_bf16_bf16(sums[3][3], a[3], b[1].hi);
+    ptx_mma_bf16_bf16(sums[3][4], a[3], b[2].lo);
+    ptx_mma_bf16_bf16(sums[3][5], a[3], b[2].hi);
 }
 
 // Loads four 8 x 8 matrices of 16-bit pairs, transposed. Each lane points to one row.
@@ -70,6 +78,10 @@ static inline uint4 ptx_load_matrices_transposed(const local uint4 *row) {
     __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
             : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "r"((uint)(size_t)row) : "memory");
     return (uint4)(x, y, z, w);
+}
+
+static inline void ptx_wait_until_pending_0(void) {
+    __asm__ volatile("cp.async.wait_group 0;" ::: "memory");
 }
 
 // Each even lane and the next get each other's value.
@@ -112,35 +124,97 @@ __attribute__((reqd_work_group_size(128, 1, 1)))
 kernel void res5_3x3_bf16(const global ushort *restrict src, const global ushort *restrict diff_dst,
                           global ushort *restrict diff_weights) {
     const int thread = get_local_id(0) & 0x7f;
-    const int group = get_group_id(0) & 0x1ff;
+    const int group = get_group_id(0) & 0xff;
     const int first_m = group / TILES_N * TILE_M;
     const int first_n = group % TILES_N * TILE_N;
 
     local uint4 a_tiles[3][64][8] __attribute__((aligned(1024)));
-    local uint4 b_tiles[3][2][64][8] __attribute__((aligned(1024)));
-    float acc[4][4][4] = {{{0}}};
+    local uint4 b_tiles[3][3][64][8] __attribute__((aligned(1024)));
+    float acc[4][6][4] = {{{0}}};
+    // Fragments are multiplied a slice after they are loaded, so a warp has work while it waits for the next.
+    uint4 a_due[4] = {0}, b_due[3] = {0};
     const int lane = thread % 32;
-    const int warp_n = thread / 32 * 32;
+    const int warp_n = thread / 32 * 48;
 
     // A tile is fetched 2 turns before it is multiplied.
-    for (int fetched = 0; fetched < STEPS + 2; fetched++) {
+    #pragma unroll
+    for (int fetched = 0; fetched < 2; fetched++) {
+        const int first_k = fetched * (TILE_K / 8);
+        #pragma unroll
+        for (int pass = 0; pass < 4; pass++) {
+            const int row = thread / 8;
+            const int run = thread % 8;
+            const int m = first_m + run * 8;
+            const int strand = row / (TILE_K / 8);
+            const int k = first_k + row % (TILE_K / 8);
+            ptx_copy_async(&a_tiles[fetched][row][run ^ (row % 8)], pass * 128,
+                           diff_dst + (strand * OH * OW + k) * OC + m + pass * OH * OW * OC * 2, true);
+        }
+        #pragma unroll
+        for (int pass = 0; pass < 12; pass++) {
+            const int row = thread / 8;
+            const int run = thread % 8;
+            const int n = first_n + run * 8;
+            const int strand = row / (TILE_K / 8);
+            const int k = first_k + row % (TILE_K / 8);
+            const int kh = (n + pass / 4 * 64) / (KW * IC);
+            const int kw = (n + pass / 4 * 64) / IC % KW;
+            const int ic = (n + pass / 4 * 64) % IC;
+            const int oh = k / OW;
+            const int ow = k % OW;
+            const int ih = oh - PH + kh;
+            const int iw = ow - PW + kw;
+            const bool exists = ih >= 0 && iw >= 0 && iw < IW;
+            ptx_copy_async(&b_tiles[fetched][0][row][run ^ (row % 8)], pass / 4 * 512 + pass * 16 % 64 * 8,
+                           src + ((strand * IH + ih) * IW + iw) * IC + ic
+                               + pass * 16 % 64 / (TILE_K / 8) * IH * IW * IC,
+                           exists);
+        }
+        ptx_commit_copies();
+    }
+    for (int step = 0; step < STEPS; step++) {
         ptx_wait_until_pending_1();
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (fetched < STEPS) {
-            const int first_k = fetched * (TILE_K / 8);
+        // Starting a product holds up a warp until the last is under way, so the fetches go between them.
+        #pragma unroll
+        for (int slice = 0; slice < 4; slice++) {
+            uint4 a[4], b[3];
             #pragma unroll
-            for (int pass = 0; pass < 4; pass++) {
+            for (int i = 0; i < 4; i++) {
+                const int row = slice * 16 + lane / 16 * 8 + lane % 8;
+                const int run = i * 2 + lane / 8 % 2;
+                a[i] = ptx_load_matrices_transposed(&a_tiles[step % 3][row][run ^ (row % 8)]);
+            }
+            #pragma unroll
+            for (int i = 0; i < 3; i++) {
+                const int row = slice * 16 + lane % 16;
+                const int run = warp_n / 8 + i * 2 + lane / 16;
+                b[i] = ptx_load_matrices_transposed(&b_tiles[step % 3][run / 8][row][(run % 8) ^ (row % 8)]);
+            }
+            multiply_blocks(acc, a_due, b_due);
+            #pragma unroll
+            for (int i = 0; i < 4; i++) {
+                a_due[i] = a[i];
+            }
+            #pragma unroll
+            for (int i = 0; i < 3; i++) {
+                b_due[i] = b[i];
+            }
+            const int fetched = step + 2;
+            const int first_k = fetched * (TILE_K / 8);
+            {
                 const int row = thread / 8;
                 const int run = thread % 8;
                 const int m = first_m + run * 8;
                 const int strand = row / (TILE_K / 8);
                 const int k = first_k + row % (TILE_K / 8);
-                const bool exists = k < MB * OH * OW / 8;
-                ptx_copy_async(&a_tiles[fetched % 3][row][run ^ (row % 8)], pass * 128,
-                               diff_dst + (strand * OH * OW + k) * OC + m + pass * OH * OW * OC * 2, exists);
+                const bool exists = k < MB * OH * OW / 8 && fetched < STEPS;
+                ptx_copy_async(&a_tiles[fetched % 3][row][run ^ (row % 8)], slice * 128,
+                               diff_dst + (strand * OH * OW + k) * OC + m + slice * OH * OW * OC * 2, exists);
             }
             #pragma unroll
-            for (int pass = 0; pass < 8; pass++) {
+            for (int turn = 0; turn < 3; turn++) {
+                const int pass = slice * 3 + turn;
                 const int row = thread / 8;
                 const int run = thread % 8;
                 const int n = first_n + run * 8;
@@ -153,7 +227,7 @@ kernel void res5_3x3_bf16(const global ushort *restrict src, const global ushort
                 const int ow = k % OW;
                 const int ih = oh - PH + kh;
                 const int iw = ow - PW + kw;
-                const bool exists = ih >= 0 && ih < IH && iw >= 0 && iw < IW && k < MB * OH * OW / 8;
+                const bool exists = ih < IH && iw >= 0 && iw < IW && k < MB * OH * OW / 8 && fetched < STEPS;
                 ptx_copy_async(&b_tiles[fetched % 3][0][row][run ^ (row % 8)], pass / 4 * 512 + pass * 16 % 64 * 8,
                                src + ((strand * IH + ih) * IW + iw) * IC + ic
                                    + pass * 16 % 64 / (TILE_K / 8) * IH * IW * IC,
@@ -161,32 +235,14 @@ kernel void res5_3x3_bf16(const global ushort *restrict src, const global ushort
             }
         }
         ptx_commit_copies();
-        if (fetched >= 2) {
-            const int step = fetched - 2;
-            #pragma unroll
-            for (int slice = 0; slice < 4; slice++) {
-                uint4 a[4], b[2];
-                #pragma unroll
-                for (int i = 0; i < 4; i++) {
-                    const int row = slice * 16 + lane / 16 * 8 + lane % 8;
-                    const int run = i * 2 + lane / 8 % 2;
-                    a[i] = ptx_load_matrices_transposed(&a_tiles[step % 3][row][run ^ (row % 8)]);
-                }
-                #pragma unroll
-                for (int i = 0; i < 2; i++) {
-                    const int row = slice * 16 + lane % 16;
-                    const int run = warp_n / 8 + i * 2 + lane / 16;
-                    b[i] = ptx_load_matrices_transposed(&b_tiles[step % 3][run / 8][row][(run % 8) ^ (row % 8)]);
-                }
-                multiply_blocks(acc, a, b);
-            }
-        }
     }
+    multiply_blocks(acc, a_due, b_due);
+    ptx_wait_until_pending_0();
 
     #pragma unroll
     for (int i = 0; i < 8; i++) {
         #pragma unroll
-        for (int j = 0; j < 2; j++) {
+        for (int j = 0; j < 3; j++) {
             const float *pairs = (const float *)acc[i / 2] + j * 8 + i % 2 * 2;
             const float4 sums = trade_pairs((float4)(pairs[0], pairs[1], pairs[4], pairs[5]), lane % 2);
             const int m = first_m + i / 2 * 16 + i % 2 * 8 + lane / 4;

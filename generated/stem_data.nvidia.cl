@@ -3,7 +3,7 @@
 // To change it, edit resnet50.lua or ops/conv_bwd_data/variants/few_channels_tile.lua.
 //
 // Problem:  --conv --dir=BWD_D --dt=u8:s8:u8 mb1ic3oc64ih224kh7sh2ph3
-// Variant:  few_channels_tile for nvidia, with columns=32 stages=2 threads=128 tile_k=128 tile_m=64 tile_n=32
+// Variant:  few_channels_tile for nvidia, with columns=32 stages=3 threads=128 tile_k=128 tile_m=64 tile_n=32
 // Buffers:  diff_dst  in   u8  1x64x112x112  acdb
 //           weights   in   s8  64x3x7x7      bcda
 //           diff_src  out  u8  1x3x224x224   acdb
@@ -30,12 +30,12 @@ static inline void ptx_copy_async(local uint4 *to, int beyond, const global void
             :: "r"((uint)(size_t)to), "r"(beyond * 16), "l"(from), "r"(exists ? 16 : 0) : "memory");
 }
 
-static inline void ptx_wait_until_pending_0(void) {
-    __asm__ volatile("cp.async.wait_group 0;" ::: "memory");
-}
-
 static inline void ptx_commit_copies(void) {
     __asm__ volatile("cp.async.commit_group;" ::: "memory");
+}
+
+static inline void ptx_wait_until_pending_1(void) {
+    __asm__ volatile("cp.async.wait_group 1;" ::: "memory");
 }
 
 // Adds a 16 x 32 by 32 x 8 product on the tensor cores.
@@ -47,11 +47,11 @@ static inline void ptx_mma_u8_s8(int *c, uint4 a, uint2 b) {
 }
 
 // Adds the products of a warp's 16-row blocks of A and B.
-static inline void multiply_blocks(int sums[2][2][4], const uint4 *a, const uint4 *b) {
+static inline void multiply_blocks(int sums[1][4][4], const uint4 *a, const uint4 *b) {
     ptx_mma_u8_s8(sums[0][0], a[0], b[0].lo);
     ptx_mma_u8_s8(sums[0][1], a[0], b[0].hi);
-    ptx_mma_u8_s8(sums[1][0], a[1], b[0].lo);
-    ptx_mma_u8_s8(sums[1][1], a[1], b[0].hi);
+    ptx_mma_u8_s8(sums[0][2], a[0], b[1].lo);
+    ptx_mma_u8_s8(sums[0][3], a[0], b[1].hi);
 }
 
 // Loads four 8 x 8 matrices of 16-bit pairs. Each lane points to one row.
@@ -60,6 +60,10 @@ static inline uint4 ptx_load_matrices(const local uint4 *row) {
     __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
             : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "r"((uint)(size_t)row) : "memory");
     return (uint4)(x, y, z, w);
+}
+
+static inline void ptx_wait_until_pending_0(void) {
+    __asm__ volatile("cp.async.wait_group 0;" ::: "memory");
 }
 
 // Saturates four integers to u8, in one word.
@@ -83,11 +87,12 @@ kernel void stem_data(const global uchar *restrict diff_dst, const global char *
     const int first_m = group * TILE_M;
 
     local uint4 a_tiles[240][8] __attribute__((aligned(1024)));
-    local uint4 b_tiles[2][32][8] __attribute__((aligned(1024)));
-    int acc[2][2][4] = {{{0}}};
+    local uint4 b_tiles[3][32][8] __attribute__((aligned(1024)));
+    int acc[1][4][4] = {{{0}}};
+    // Fragments are multiplied a slice after they are loaded, so a warp has work while it waits for the next.
+    uint4 a_due[1] = {0}, b_due[2] = {0};
     const int lane = thread % 32;
-    const int warp_m = thread / 64 * 32;
-    const int warp_n = thread / 32 % 2 * 16;
+    const int warp_m = thread / 32 * 16;
 
     // The rows of A overlap, so all that they cover is fetched once.
     #pragma unroll 4
@@ -106,74 +111,105 @@ kernel void stem_data(const global uchar *restrict diff_dst, const global char *
         ptx_copy_async(&a_tiles[row][run ^ (row % 8)], 0, diff_dst + (oh * OW + ow) * OC + oc, exists);
     }
 
-    // A tile is fetched one turn before it is multiplied.
-    for (int fetched = 0; fetched < STEPS + 1; fetched++) {
-        ptx_wait_until_pending_0();
+    // A tile is fetched 2 turns before it is multiplied.
+    #pragma unroll
+    for (int fetched = 0; fetched < 2; fetched++) {
+        const int first_k = fetched * TILE_K;
+        #pragma unroll
+        for (int pass = 0; pass < 2; pass++) {
+            const int row = thread / 8;
+            const int run = thread % 8;
+            const int n = row % 8 / 2 * 8 + row / 8 * 2 + row % 2;
+            const int k = first_k + run * 16;
+            const int within_h = (n + pass * 4) / (PATCH_W * IC);
+            const int within_w = (n + pass * 4) / IC % PATCH_W;
+            const int ic = (n + pass * 4) % IC;
+            const int reach_w = k / OC;
+            const int channel = k % OC;
+            const int kh = within_h + PH + SH;
+            const int kw = within_w + PW + (1 - reach_w) * SW;
+            const bool exists = kh < KH && kw >= 0 && kw < KW && n + pass * 4 < PATCH_H * PATCH_W * IC;
+            ptx_copy_async(&b_tiles[fetched][row][run ^ (row % 8)], pass * 128,
+                           weights + ((ic * KH + kh) * KW + kw) * OC + channel, exists);
+        }
+        ptx_commit_copies();
+    }
+    for (int step = 0; step < STEPS; step++) {
+        ptx_wait_until_pending_1();
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (fetched < STEPS) {
-            const int first_k = fetched * TILE_K;
+        // Starting a product holds up a warp until the last is under way, so the fetches go between them.
+        #pragma unroll
+        for (int slice = 0; slice < 4; slice++) {
+            const int k = step * TILE_K + slice * 32;
+            const int reach_h = k / (REACH_W * OC);
+            const int reach_w = k / OC % REACH_W;
+            const int channel = k % OC;
+            const int shift = reach_h * SLOTS_W + reach_w / 2;
+            uint4 a[1], b[2];
+            {
+                const int row = warp_m + shift + lane % 16;
+                const int run = reach_w % 2 * (OC / 16) + channel / 16 + lane / 16;
+                a[0] = ptx_load_matrices(&a_tiles[row][run ^ (row % 8)]);
+            }
             #pragma unroll
-            for (int pass = 0; pass < 2; pass++) {
-                const int row = thread / 8;
-                const int run = thread % 8;
-                const int n = row % 8 / 2 * 4 + row / 8 * 2 + row % 2;
-                const int k = first_k + run * 16;
-                const int within_h = (n + pass * 16) / (PATCH_W * IC);
-                const int within_w = (n + pass * 16) / IC % PATCH_W;
-                const int ic = (n + pass * 16) % IC;
-                const int reach_h = k / (REACH_W * OC);
-                const int reach_w = k / OC % REACH_W;
-                const int channel = k % OC;
-                const int kh = within_h + PH + (1 - reach_h) * SH;
-                const int kw = within_w + PW + (1 - reach_w) * SW;
-                const bool exists = kh >= 0 && kh < KH && kw >= 0 && kw < KW && n + pass * 16 < PATCH_H * PATCH_W * IC;
-                ptx_copy_async(&b_tiles[fetched % 2][row][run ^ (row % 8)], pass * 128,
-                               weights + ((ic * KH + kh) * KW + kw) * OC + channel, exists);
+            for (int i = 0; i < 2; i++) {
+                const int row = i * 16 + lane / 16 * 8 + lane % 8;
+                const int run = slice * 2 + lane / 8 % 2;
+                b[i] = ptx_load_matrices(&b_tiles[step % 3][row][run ^ (row % 8)]);
+            }
+            multiply_blocks(acc, a_due, b_due);
+            a_due[0] = a[0];
+            #pragma unroll
+            for (int i = 0; i < 2; i++) {
+                b_due[i] = b[i];
+            }
+            const int fetched = step + 2;
+            const int first_k = fetched * TILE_K;
+            {
+                const int pass = slice / 2;
+                if (slice % 2 == 0) {
+                    const int row = thread / 8;
+                    const int run = thread % 8;
+                    const int n = row % 8 / 2 * 8 + row / 8 * 2 + row % 2;
+                    const int k = first_k + run * 16;
+                    const int within_h = (n + pass * 4) / (PATCH_W * IC);
+                    const int within_w = (n + pass * 4) / IC % PATCH_W;
+                    const int ic = (n + pass * 4) % IC;
+                    const int reach_h = k / (REACH_W * OC);
+                    const int reach_w = k / OC % REACH_W;
+                    const int channel = k % OC;
+                    const int kh = within_h + PH + (1 - reach_h) * SH;
+                    const int kw = within_w + PW + (1 - reach_w) * SW;
+                    const bool exists = kh >= 0 && kh < KH && kw >= 0 && kw < KW
+                        && n + pass * 4 < PATCH_H * PATCH_W * IC && fetched < STEPS;
+                    ptx_copy_async(&b_tiles[fetched % 3][row][run ^ (row % 8)], pass * 128,
+                                   weights + ((ic * KH + kh) * KW + kw) * OC + channel, exists);
+                }
             }
         }
         ptx_commit_copies();
-        if (fetched >= 1) {
-            const int step = fetched - 1;
-            #pragma unroll
-            for (int slice = 0; slice < 4; slice++) {
-                const int k = step * TILE_K + slice * 32;
-                const int reach_h = k / (REACH_W * OC);
-                const int reach_w = k / OC % REACH_W;
-                const int channel = k % OC;
-                const int shift = reach_h * SLOTS_W + reach_w / 2;
-                uint4 a[2], b[1];
-                #pragma unroll
-                for (int i = 0; i < 2; i++) {
-                    const int row = warp_m + i * 16 + shift + lane % 16;
-                    const int run = reach_w % 2 * (OC / 16) + channel / 16 + lane / 16;
-                    a[i] = ptx_load_matrices(&a_tiles[row][run ^ (row % 8)]);
-                }
-                {
-                    const int row = warp_n + lane / 16 * 8 + lane % 8;
-                    const int run = slice * 2 + lane / 8 % 2;
-                    b[0] = ptx_load_matrices(&b_tiles[step % 2][row][run ^ (row % 8)]);
-                }
-                multiply_blocks(acc, a, b);
-            }
-        }
     }
+    multiply_blocks(acc, a_due, b_due);
+    ptx_wait_until_pending_0();
 
     #pragma unroll
-    for (int i = 0; i < 4; i++) {
-        const int *pairs = (const int *)acc[i / 2] + i % 2 * 2;
-        const int4 sums = (int4)(pairs[0], pairs[1], pairs[4], pairs[5]);
-        const int m = first_m + warp_m + i / 2 * 16 + i % 2 * 8 + lane / 4;
-        const int n = warp_n + lane % 4 * 4;
+    for (int i = 0; i < 2; i++) {
+        const int *pairs = (const int *)acc[0] + i * 2;
+        const int8 sums = (int8)(pairs[0], pairs[1], pairs[4], pairs[5], pairs[8], pairs[9], pairs[12], pairs[13]);
+        const int m = first_m + warp_m + i * 8 + lane / 4;
+        const int n = lane % 4 * 8;
         const int slot_h = m / SLOTS_W;
         const int slot_w = m % SLOTS_W;
-        if (n < PATCH_H * PATCH_W * IC) {
-            const int within_h = n / (PATCH_W * IC);
-            const int along = n % (PATCH_W * IC);
+        #pragma unroll
+        for (int place = 0; place < 2; place++) {
+            if (n + place * 4 >= PATCH_H * PATCH_W * IC) continue;
+            const int within_h = (n + place * 4) / (PATCH_W * IC);
+            const int along = (n + place * 4) % (PATCH_W * IC);
             const int ih = slot_h * PATCH_H + within_h;
             const int iw = slot_w * PATCH_W;
             if (ih < IH && iw < IW)
                 *(global uint *)(diff_src + along + (ih * IW + iw) * IC) =
-                    as_uint(s32_to_u8x4(((const int4 *)&sums)[0]));
+                    as_uint(s32_to_u8x4(((const int4 *)&sums)[place]));
         }
     }
 }

@@ -4,7 +4,7 @@
 //
 // Problem:  --deconv --dir=FWD_B --dt=u8:s8:u8 --attr-scales=src:common+wei:per_oc+dst:common --attr-post-ops=relu
 //           mb4ic64oc32ih16oh32kh3sh2ph1
-// Variant:  tile for nvidia, with phases=apart stages=2 threads=32 tile_k=128 tile_m=16 tile_n=16
+// Variant:  tile for nvidia, with phases=together stages=3 threads=64 tile_k=128 tile_m=32 tile_n=32
 // Buffers:  src            in   u8   4x64x16x16  acdb
 //           weights        in   s8   32x64x3x3   acdb
 //           bias           in   f32  32          a
@@ -12,7 +12,7 @@
 //           src_scale      in   f32  1           a
 //           weights_scale  in   f32  32          a
 //           dst_scale      in   f32  1           a
-// Launches: upscale  global 16384, local 32
+// Launches: upscale  global 8192, local 64
 // Work:     37748736 operations
 
 #pragma OPENCL FP_CONTRACT OFF
@@ -21,12 +21,11 @@ enum {
     OC = 32, IC = 64,
     OH = 32, IH = 16, KH = 3, SH = 2, PH = 1,
     OW = 32, IW = 16, KW = 3, SW = 2, PW = 1,
-    TILE_M = 16, TILE_N = 16, TILE_K = 128,
-    TILES_M = 64, TILES_N = 2,
+    TILE_M = 32, TILE_K = 128,
 };
 
-static inline void ptx_wait_until_pending_0(void) {
-    __asm__ volatile("cp.async.wait_group 0;" ::: "memory");
+static inline void ptx_wait_until_pending_1(void) {
+    __asm__ volatile("cp.async.wait_group 1;" ::: "memory");
 }
 
 // Starts copying 16 bytes to local memory, or zeros where the source does not exist.
@@ -50,9 +49,11 @@ static inline void ptx_mma_u8_s8(int *c, uint4 a, uint2 b) {
 }
 
 // Adds the products of a warp's 16-row blocks of A and B.
-static inline void multiply_blocks(int sums[1][2][4], const uint4 *a, const uint4 *b) {
+static inline void multiply_blocks(int sums[1][4][4], const uint4 *a, const uint4 *b) {
     ptx_mma_u8_s8(sums[0][0], a[0], b[0].lo);
     ptx_mma_u8_s8(sums[0][1], a[0], b[0].hi);
+    ptx_mma_u8_s8(sums[0][2], a[0], b[1].lo);
+    ptx_mma_u8_s8(sums[0][3], a[0], b[1].hi);
 }
 
 // Loads four 8 x 8 matrices of 16-bit pairs. Each lane points to one row.
@@ -63,7 +64,7 @@ static inline uint4 ptx_load_matrices(const local uint4 *row) {
     return (uint4)(x, y, z, w);
 }
 
-static inline float4 relu(float4 x, float slope) {
+static inline float8 relu(float8 x, float slope) {
     return x > 0 ? x : slope * x;
 }
 
@@ -77,22 +78,32 @@ static inline uint ptx_round_u8(float4 x) {
     return word;
 }
 
-static inline uchar4 f32_to_u8x4(float4 x) {
-    return (uchar4)(as_uchar4(ptx_round_u8(x.s0123)));
+static inline uchar8 f32_to_u8x8(float8 x) {
+    return (uchar8)(as_uchar4(ptx_round_u8(x.s0123)), as_uchar4(ptx_round_u8(x.s4567)));
+}
+
+// Hides what a word was made of. Otherwise the compiler stores four elements at a time, which is parts of sectors.
+static inline uint ptx_keep_word(uint word) {
+    __asm__("" : "+r"(word));
+    return word;
+}
+
+// Word by word: after one cast of the whole, compilers split the memory access into narrow ones.
+static inline uint2 uchar8_to_words(uchar8 x) {
+    return (uint2)(ptx_keep_word(as_uint(x.s0123)), ptx_keep_word(as_uint(x.s4567)));
 }
 
 // Each work-group computes a tile of pixels by channels, within one stride phase.
-__attribute__((reqd_work_group_size(32, 1, 1)))
+__attribute__((reqd_work_group_size(64, 1, 1)))
 kernel void upscale(const global uchar *restrict src, const global char *restrict weights,
                     const global float *restrict bias, global uchar *restrict dst,
                     const global float *restrict src_scale, const global float *restrict weights_scale,
                     const global float *restrict dst_scale) {
-    const int thread = get_local_id(0) & 0x1f;
-    const int group = get_group_id(0) & 0x1ff;
-    const int rank_by_taps_h = group / (SW * TILES_M * TILES_N);
-    const int rank_by_taps_w = group / (TILES_M * TILES_N) % SW;
-    const int first_m = group / TILES_N % TILES_M * TILE_M;
-    const int first_n = group % TILES_N * TILE_N;
+    const int thread = get_local_id(0) & 0x3f;
+    const int group = get_group_id(0) & 0x7f;
+    const int first_m = group / (SH * SW) * TILE_M;
+    const int rank_by_taps_h = group / SW % SH;
+    const int rank_by_taps_w = group % SW;
     const int phase_h = (rank_by_taps_h + 1) % SH;
     const int first_kh = (phase_h + PH) % SH;
     const int taps_h = (KH - first_kh + SH - 1) / SH;
@@ -103,13 +114,15 @@ kernel void upscale(const global uchar *restrict src, const global char *restric
     const int shift_w = (phase_w + PW - first_kw) / SW;
     const int steps = (taps_h * taps_w * IC + TILE_K - 1) / TILE_K;
 
-    local uint4 a_tiles[2][16][8] __attribute__((aligned(1024)));
-    local uint4 b_tiles[2][16][8] __attribute__((aligned(1024)));
-    int acc[1][2][4] = {{{0}}};
+    local uint4 a_tiles[2][32][8] __attribute__((aligned(1024)));
+    local uint4 b_tiles[2][32][8] __attribute__((aligned(1024)));
+    int acc[1][4][4] = {{{0}}};
+    const int lane = thread % 32;
+    const int warp_m = thread / 32 * 16;
 
-    // A tile is fetched one turn before it is multiplied.
-    for (int fetched = 0; fetched < steps + 1; fetched++) {
-        ptx_wait_until_pending_0();
+    // A tile is fetched 2 turns before it is multiplied.
+    for (int fetched = 0; fetched < steps + 2; fetched++) {
+        ptx_wait_until_pending_1();
         barrier(CLK_LOCAL_MEM_FENCE);
         if (fetched < steps) {
             const int first_k = fetched * TILE_K;
@@ -119,9 +132,9 @@ kernel void upscale(const global uchar *restrict src, const global char *restric
                 const int run = thread % 8;
                 const int m = first_m + row;
                 const int k = first_k + run * 16;
-                const int mb = (m + pass * 4) / (OH / SH * (OW / SW));
-                const int place_h = (m + pass * 4) / (OW / SW) % (OH / SH);
-                const int place_w = (m + pass * 4) % (OW / SW);
+                const int mb = (m + pass * 8) / (OH / SH * (OW / SW));
+                const int place_h = (m + pass * 8) / (OW / SW) % (OH / SH);
+                const int place_w = (m + pass * 8) % (OW / SW);
                 const int tap = k / IC;
                 const int ic = k % IC;
                 const int tap_h = tap / taps_w;
@@ -129,14 +142,14 @@ kernel void upscale(const global uchar *restrict src, const global char *restric
                 const int ih = place_h + shift_h - tap_h;
                 const int iw = place_w + shift_w - tap_w;
                 const bool exists = ih >= 0 && ih < IH && iw >= 0 && iw < IW && k < taps_h * taps_w * IC;
-                ptx_copy_async(&a_tiles[fetched][row][run ^ (pass * 4 % 8 + row)], pass * 32,
-                               src + ((mb * IH + ih) * IW + iw) * IC + ic, exists);
+                ptx_copy_async(&a_tiles[fetched][row][run ^ row], pass * 64, src + ((mb * IH + ih) * IW + iw) * IC + ic,
+                               exists);
             }
             #pragma unroll
             for (int pass = 0; pass < 4; pass++) {
                 const int row = thread / 8;
                 const int run = thread % 8;
-                const int n = first_n + row / 2 * 4 + row % 2;
+                const int n = row / 2 * 8 + row % 2;
                 const int k = first_k + run * 16;
                 const int tap = k / IC;
                 const int ic = k % IC;
@@ -145,27 +158,26 @@ kernel void upscale(const global uchar *restrict src, const global char *restric
                 const int kh = first_kh + tap_h * SH;
                 const int kw = first_kw + tap_w * SW;
                 const bool exists = k < taps_h * taps_w * IC;
-                ptx_copy_async(&b_tiles[fetched][row][run ^ (pass * 4 % 8 + row)], pass * 32,
-                               weights + ((n * KH + kh) * KW + kw) * IC + ic
-                                   + (pass * 4 % 8 / 2 * 4 + pass / 2 * 2) * KH * KW * IC,
-                               exists);
+                ptx_copy_async(&b_tiles[fetched][row][run ^ row], pass * 64,
+                               weights + ((n * KH + kh) * KW + kw) * IC + ic + pass * KH * KW * IC * 2, exists);
             }
         }
         ptx_commit_copies();
-        if (fetched >= 1) {
-            const int step = fetched - 1;
+        if (fetched >= 2) {
+            const int step = fetched - 2;
             #pragma unroll
             for (int slice = 0; slice < 4; slice++) {
-                uint4 a[1], b[1];
+                uint4 a[1], b[2];
                 {
-                    const int row = thread % 16;
-                    const int run = slice * 2 + thread / 16;
+                    const int row = warp_m + lane % 16;
+                    const int run = slice * 2 + lane / 16;
                     a[0] = ptx_load_matrices(&a_tiles[step][row][run ^ (row % 8)]);
                 }
-                {
-                    const int row = thread / 16 * 8 + thread % 8;
-                    const int run = slice * 2 + thread / 8 % 2;
-                    b[0] = ptx_load_matrices(&b_tiles[step][row][run ^ (row % 8)]);
+                #pragma unroll
+                for (int i = 0; i < 2; i++) {
+                    const int row = i * 16 + lane / 16 * 8 + lane % 8;
+                    const int run = slice * 2 + lane / 8 % 2;
+                    b[i] = ptx_load_matrices(&b_tiles[step][row][run ^ (row % 8)]);
                 }
                 multiply_blocks(acc, a, b);
             }
@@ -175,21 +187,21 @@ kernel void upscale(const global uchar *restrict src, const global char *restric
     #pragma unroll
     for (int i = 0; i < 2; i++) {
         const int *pairs = (const int *)acc[0] + i * 2;
-        const int4 sums = (int4)(pairs[0], pairs[1], pairs[4], pairs[5]);
-        const int m = first_m + i * 8 + thread / 4;
-        const int n = first_n + thread % 4 * 4;
+        const int8 sums = (int8)(pairs[0], pairs[1], pairs[4], pairs[5], pairs[8], pairs[9], pairs[12], pairs[13]);
+        const int m = first_m + warp_m + i * 8 + lane / 4;
+        const int n = lane % 4 * 8;
         const int mb = m / (OH / SH * (OW / SW));
         const int place_h = m / (OW / SW) % (OH / SH);
         const int place_w = m % (OW / SW);
         const int oh = place_h * SH + phase_h;
         const int ow = place_w * SW + phase_w;
-        float4 value = convert_float4(sums);
-        value *= (float4)src_scale[0];
-        value *= *(const global float4 *)(weights_scale + n);
-        value += *(const global float4 *)(bias + n);
+        float8 value = convert_float8(sums);
+        value *= (float8)src_scale[0];
+        value *= *(const global float8 *)(weights_scale + n);
+        value += *(const global float8 *)(bias + n);
         value = relu(value, 0.0f);
-        value *= 1 / (float4)dst_scale[0];
+        value *= 1 / (float8)dst_scale[0];
         global uchar *dst_at = dst + ((mb * OH + oh) * OW + ow) * OC + n;
-        *(global uint *)dst_at = as_uint(f32_to_u8x4(value));
+        *(global uint2 *)dst_at = uchar8_to_words(f32_to_u8x8(value));
     }
 }

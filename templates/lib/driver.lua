@@ -35,6 +35,7 @@ local SETTING_CHOICES = {
 ---@field read_advised? fun(program: Program, advice: Advice, words: integer): string names a guarded read
 ---@field keep_word? fun(program: Program): string names an identity on uint that its compiler cannot see through
 ---@field limit_registers? fun(program: Program, count: integer) of the one kernel that has no required work-group size
+---@field turns_tf32? boolean a weight gradient's tf32 operands are transposed on their way to local memory
 ---@field has_tall_windows? boolean a tile that holds its window keeps its height with many columns
 ---@field joins_launches? boolean preparations had better share a launch
 ---@field block_read? fun(pack: Pack, view: View, start: Expr): string

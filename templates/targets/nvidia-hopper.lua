@@ -6,5 +6,6 @@ local text = require "lib.text"
 return text.with(nvidia, {
     settings = text.with(nvidia.settings, { local_bytes = 227 * 1024 }),
     has_tall_windows = true,
+    turns_tf32 = true,
     tiles = "targets.nvidia-hopper.tiles",
 })

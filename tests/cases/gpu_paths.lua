@@ -17,11 +17,11 @@ local IN_PLACE = { packing = "none" }
 weights("pieces_pass_sliding_pixels", "mb16ic3oc24ih4iw16kh3kw7sw2pw3", "bf16:nhwc", {
     params = IN_PLACE,
     variant = "sliding",
-    targets = HOPPER,
+    targets = NVIDIA,
 })
 -- The pixels are as far apart as if they were dense, but it is images that lie between them.
 weights("pixels_are_not_dense", "mb3ic3oc8iw16kw3sw2pw1", "bf16:bca", { params = IN_PLACE, targets = NVIDIA })
-weights("pieces_that_slide", "mb16ic46oc10ih2iw8kh1kw3pw1", "bf16:nhwc", { params = IN_PLACE, targets = HOPPER })
+weights("pieces_that_slide", "mb16ic46oc10ih2iw8kh1kw3pw1", "bf16:nhwc", { params = IN_PLACE, targets = NVIDIA })
 weights("odd_channels_in_place", "mb4ic7oc10ih5kh3ph1", "f32:nhwc", { targets = ALL })
 weights("tf32_from_single_floats", "mb2ic3oc8ih5kh3ph1", "f32:nhwc", { fpmath = "tf32", targets = NVIDIA })
 weights("planes_in_place", "mb2ic20oc24ih6kh1", "bf16:nchw", { targets = ALL })
@@ -36,7 +36,7 @@ weights("tf32_with_foresight", "mb4ic40oc130ih12kh1", "f32", {
 weights("fewer_steps_than_stages", "mb2ic72oc72ih7kh1", "bf16", { params = { stages = 5 }, targets = HOPPER })
 for name, input in pairs { sliding_bf16 = "bf16", sliding_tf32 = "f32" } do
     local fpmath = input == "f32" and "tf32" or nil
-    weights(name, "mb15ic24oc72ih3iw10kh3kw3ph1pw1", input, { fpmath = fpmath, targets = HOPPER })
+    weights(name, "mb15ic24oc72ih3iw10kh3kw3ph1pw1", input, { fpmath = fpmath, targets = NVIDIA })
     weights(name .. "_in_thirds", "mb16ic32oc8ih5kh3ph1", input, {
         fpmath = fpmath,
         params = { tile_m = 128, tile_n = 48, threads = 256 },
@@ -45,9 +45,15 @@ for name, input in pairs { sliding_bf16 = "bf16", sliding_tf32 = "f32" } do
     weights(name .. "_first_layer", "mb3ic3oc24ih20kh7sh2ph3", input, {
         fpmath = fpmath,
         variant = "sliding",
-        targets = HOPPER,
+        targets = NVIDIA,
     })
 end
+weights("sliding_f32", "mb15ic24oc72ih3iw10kh3kw3ph1pw1", "f32", { targets = { "nvidia" } })
+weights("warps_share_each_tap", "mb16ic72oc40ih2iw8kh1kw5pw2", "bf16", {
+    params = { tile_m = 64, tile_n = 64, threads = 256 },
+    targets = { "nvidia" },
+})
+weights("products_lag_fragments", "mb4ic40oc24ih12kh1", "bf16", { params = { splits = 2 }, targets = { "nvidia" } })
 weights("diff_dst_planes_in_place", "mb3ic24oc40ih8kh3ph1", "bf16:nchw", { targets = ALL })
 weights("pairs_of_samples", "mb3ic40oc24ih12kh1sh2", "bf16:nchw", { targets = HOPPER })
 weights("two_copies_in_a_launch", "mb8ic64oc96ih7kh1", "bf16:nchw", { targets = NVIDIA })

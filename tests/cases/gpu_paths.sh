@@ -104,6 +104,10 @@ test_each_case_takes_its_path() {
     for name in sliding_{bf16,tf32}{,_in_thirds}; do
         expect_in "$name.nvidia-hopper.json" '"sliding"'
     done
+    for name in sliding_{bf16,tf32,f32} warps_share_each_tap; do
+        expect_in "$name.nvidia.json" '"sliding"'
+    done
+    expect_in products_lag_fragments.nvidia.cl "a_due"
     expect_not_in diff_dst_planes_in_place.nvidia.cl "packed_diff_dst"
     expect_not_in pairs_of_samples.nvidia-hopper.cl "packed_"
     expect_in two_copies_in_a_launch.nvidia.cl "FIRST_PACKING_GROUPS"

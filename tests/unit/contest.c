@@ -81,7 +81,7 @@ static double bowl(const struct fixture *, const json_t *params) {
 }
 
 TEST(the_search_climbs_to_the_best_and_pins_it) {
-    struct fixture *fixture = open_fixture("");
+    struct fixture *fixture = open_fixture("variant = 'tile'");
     play(fixture, bowl, SIZE_MAX);
     assert_holds(fixture->contest.recorded, "stages=5");
     assert_holds(fixture->contest.recorded, "tile_m=32 tile_n=32");
@@ -173,7 +173,7 @@ TEST(a_leader_is_unconfirmed_until_the_contest_is_over) {
 }
 
 TEST(short_runs_add_up_to_a_whole_search) {
-    struct fixture *fixture = open_fixture("");
+    struct fixture *fixture = open_fixture("variant = 'tile'");
     struct contest *contest = &fixture->contest;
     int runs = 0;
     for (; contest->stage != OVER && runs < 30; runs++) {

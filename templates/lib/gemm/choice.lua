@@ -8,6 +8,7 @@ local choice = {}
 ---@class Rates
 ---@field products number for 2^20 bytes of multiply-adds: their count times an operand's size
 ---@field staging number for 32 KiB of operands
+---@field turn? number for each step, whatever its size
 ---@field latency number of a fetch, which a deep pipeline or a second work-group hides
 ---@field storing number for 64 KiB of results
 ---@field start number of a wave of work-groups
@@ -35,7 +36,7 @@ local function estimate(gemm, tile, splits, rates)
     local least = (gemm.is_k_major or gemm.slide) and 1 or NARROWEST_ROW -- a narrower one takes as long to fetch
     local fetched_n = gemm:count_fetched_b(tile) / tile.k
     local products, staging = tile.m * tile.n / 2 ^ 20, (math.max(tile.m, least) + math.max(fetched_n, least)) / 2 ^ 15
-    local step = tile.k * size * (rates.products * products + rates.staging * staging)
+    local step = tile.k * size * (rates.products * products + rates.staging * staging) + (rates.turn or 0)
     local storing = rates.storing * tile.m * tile.n * (splits > 1 and 4 or gemm.result_size) / 2 ^ 16
     local function wave(groups)
         local slowness = groups * tile.threads <= 128 and rates.alone or 1

@@ -8,6 +8,7 @@
 ---@field k? integer
 ---@field threads? integer
 ---@field stages? integer
+---@field most_stages? integer in place of `stages`, as far as they fit
 ---@field holds_window? boolean
 
 ---@class GemmTile

@@ -44,5 +44,5 @@ ${loop("step", 0, steps)}
     $ end
     ${engine.commit(gemm)}
     ${sum_rows and sum_rows() or ""}
-    ${engine.end_turn(gemm)}
+    ${engine.end_turn and engine.end_turn(gemm) or ""}
 ${close()}

@@ -1,7 +1,6 @@
 ${gemm.sum_type.c} acc[${tile.warp_m // 16}][${tile.warp_n // 8}][4] = {{{0}}};
 $ if tile.is_precise then
-// Tensor cores truncate as they add, so each step starts from zero and joins the sums by ordinary additions.
-float step_sums[${tile.warp_m // 16}][${tile.warp_n // 8}][4] = {{{0}}};
+${gemm:render "targets/nvidia/step_sums.cl"}
 $ end
 ${let("lane", thread % 32)}
 ${kernel:declare("warp_group", ("%s(%s)"):format(uniform, thread // 128), { lo = 0, hi = tile.threads // 128 - 1 })}

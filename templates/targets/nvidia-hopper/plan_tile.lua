@@ -27,7 +27,6 @@ local CONVERSIONS = { planes = planes, samples = samples, squares = squares }
 ---@class GroupTile: WarpTile
 ---@field conversion? Conversion
 ---@field is_precise boolean
----@field lags boolean a turn's products may still run during the next
 
 ---@param gemm Gemm
 ---@param tile GroupTile

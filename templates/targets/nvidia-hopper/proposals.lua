@@ -91,27 +91,16 @@ end
 ---@param tile GemmTile
 ---@return number?
 function proposals.estimate(gemm, tile)
-    return whole_sums.applies(gemm) and whole_sums.estimate(gemm, tile) or nil
+    return whole_sums.applies(gemm) and whole_sums.estimate(gemm, tile --[[@as WarpTile]]) or nil
 end
 
 ---@param gemm Gemm
 ---@return TileWish[]
 local function list_sliding(gemm)
-    local wishes, slide, size = {}, assert(gemm.slide), gemm.a_type.size
-    local depth = slide.depth.value
+    local size = gemm.a_type.size
     local most_stages = size == 4 and 3 or 5 -- tf32's B passes through L1, which has what the stages leave
     local copies_pieces = size == 2 and gemm.b_piece < gemm.run
-    for _, row in ipairs(SLIDING) do
-        for _, columns in ipairs(copies_pieces and PIECEMEAL_TAP_COLUMNS or TAP_COLUMNS) do
-            for _, places in ipairs(slide.places) do
-                local wish = { m = row[1], n = columns * slide.taps, k = places * depth, threads = row[2] }
-                local stage = (wish.m * wish.k + gemm:count_fetched_b(wish)) * size
-                wish.stages = numbers.clamp(gemm.program.settings.local_bytes // stage, 2, most_stages)
-                table.insert(wishes, wish)
-            end
-        end
-    end
-    return wishes
+    return sizing.propose_slides(gemm, SLIDING, copies_pieces and PIECEMEAL_TAP_COLUMNS or TAP_COLUMNS, most_stages)
 end
 
 ---@param gemm Gemm

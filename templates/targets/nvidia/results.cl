@@ -7,8 +7,9 @@ $     return block * 4 + within
 $ end
 ${each("i", tile.warp_m // 8 // rows)}
     ${each("j", tile.warp_n // (4 * run))}
-        $ local column, first = warp_n + (j * 4 + lane % 4) * run, j * (run * 2)
-        $ if trade then column = warp_n + j * 16 + lane % 2 * 8 + lane % 4 // 2 * 4 end
+        $ local start, first = warp_n + j * (4 * run), j * (run * 2)
+        $ if tile.tap_blocks then start = warp_n + j // tile.tap_blocks * gemm.b.extent + j % tile.tap_blocks * 16 end
+        $ local column = start + (trade and lane % 2 * 8 + lane % 4 // 2 * 4 or lane % 4 * run)
         $ if gemm.stored_rows then
         ${each("side", run)}
         $ column, first = column + side, first + register_of(side)

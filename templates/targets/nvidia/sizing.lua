@@ -2,11 +2,13 @@
 local Staged = require "lib.gemm.staged"
 local numbers = require "lib.numbers"
 local staging = require "targets.nvidia.staging"
+local text = require "lib.text"
 
 local sizing = {}
 
 -- Of an H100's compute unit. They only steer the choice of tiles and splits.
 local UNIT_REGISTERS, UNIT_BYTES = 65536, 224 * 1024
+local BYTES_BESIDE_L1 = 196 * 1024 -- with more, L1 is too small for a B that slides through registers
 local BRIEF_TERMS = 128
 local MOST_GATHERED_BYTES = 72 * 1024 -- with more, a work-group has its compute unit to itself
 
@@ -31,7 +33,7 @@ end
 ---@param gemm Gemm
 ---@param m integer
 ---@return integer
-local function window_bytes(gemm, m)
+function sizing.window_bytes(gemm, m)
     local held = Staged.held(gemm, m)
     return held.rows * held.runs * staging.RUN_BYTES
 end
@@ -49,19 +51,51 @@ function sizing.propose_window(gemm)
     end)
     local m = 256
     local function is_too_tall()
-        local is_alone = 2 * (window_bytes(gemm, m) + 2 * n * staging.STEP_BYTES) > UNIT_BYTES
+        local is_alone = 2 * (sizing.window_bytes(gemm, m) + 2 * n * staging.STEP_BYTES) > UNIT_BYTES
         local sums = m * n * (staging.is_precise(gemm) and 2 or 1)
         return is_alone or sums > 128 * 128 or gemm:count_tiles { m = m, n = n } < 2 * settings.compute_units
     end
     while m > 64 and is_too_tall() do
         m = m // 2
     end
-    while m > 64 and window_bytes(gemm, m) + 3 * n * staging.STEP_BYTES > settings.local_bytes do
+    while m > 64 and sizing.window_bytes(gemm, m) + 3 * n * staging.STEP_BYTES > settings.local_bytes do
         m = m // 2
     end
-    if window_bytes(gemm, m) + 3 * n * staging.STEP_BYTES <= settings.local_bytes then
+    if sizing.window_bytes(gemm, m) + 3 * n * staging.STEP_BYTES <= settings.local_bytes then
         return { m = m, n = n, holds_window = true }
     end
+end
+
+---@param gemm Gemm
+---@param heights integer[][] pairs of rows and threads
+---@param widths integer[] columns for each tap
+---@param most_stages integer
+---@return TileWish[] tiles of a B that slides
+function sizing.propose_slides(gemm, heights, widths, most_stages)
+    local wishes, slide = {}, assert(gemm.slide)
+    for _, row in ipairs(heights) do
+        for _, columns in ipairs(widths) do
+            for _, places in ipairs(slide.places) do
+                local wish = { m = row[1], n = columns * slide.taps, k = places * slide.depth.value, threads = row[2] }
+                local stage = (wish.m * wish.k + gemm:count_fetched_b(wish)) * gemm.a_type.size
+                wish.stages = numbers.clamp(gemm.program.settings.local_bytes // stage, 2, most_stages)
+                table.insert(wishes, wish)
+            end
+        end
+    end
+    return wishes
+end
+
+---A work-group that has its compute unit nearly to itself does better with fewer, longer steps.
+---@param gemm Gemm
+---@param wish TileWish
+---@param most_on_unit integer
+---@return TileWish? lengthened
+function sizing.with_long_steps(gemm, wish, most_on_unit)
+    local long_step = 2 * staging.STEP_BYTES // gemm.a_type.size
+    local is_alone = gemm:count_tiles(wish) <= most_on_unit * gemm.program.settings.compute_units
+    local is_long = gemm.k.value * (gemm.mean_depth or 1) >= 2 * long_step
+    return is_alone and is_long and text.with(wish, { k = long_step }) or nil
 end
 
 ---@param gemm Gemm
@@ -106,13 +140,14 @@ function sizing.complete(gemm, tile, element_bytes, registers)
     end
     local of_a = tile.holds_window and 0 or tile.m * tile.k * (tile.a_room or tile.stages)
     local of_b = gemm:count_fetched_b(tile) * (tile.deposits_b and 2 or tile.stages)
-    local held_bytes = tile.holds_window and window_bytes(gemm, tile.m) or 0
+    local held_bytes = tile.holds_window and sizing.window_bytes(gemm, tile.m) or 0
     tile.local_bytes = held_bytes + (of_a + of_b) * element_bytes * (tile.planes or 1)
     if tile.local_bytes > gemm.program.settings.local_bytes then
         return nil, "the tiles do not fit in local memory"
     end
     local by_registers = UNIT_REGISTERS // (math.min(registers, 256) * tile.threads)
-    tile.resident = math.max(math.min(by_registers, UNIT_BYTES // tile.local_bytes), 1)
+    local room = gemm.slide and tile.deposits_b and BYTES_BESIDE_L1 or UNIT_BYTES
+    tile.resident = math.max(math.min(by_registers, room // tile.local_bytes), 1)
     return tile
 end
 

@@ -18,6 +18,8 @@ local CACHED_REPEATS = 3 -- of the same data within a tile, from which copies go
 ---@field row_run integer rows of a lane's sums that are neighbours
 ---@field turns_a? boolean A has k down its rows and B along them, so A's fragments are put together in registers
 ---@field interleaves? boolean a lane's columns in two blocks are neighbours
+---@field lags? boolean a turn's products may still be under way, or to come, during the next
+---@field tap_blocks? integer of 16 columns, which a warp has of each tap of a B that slides
 ---@field deals? boolean B's columns lie in local memory as squares.lua of nvidia-hopper deals them
 
 ---@param data_type DataType

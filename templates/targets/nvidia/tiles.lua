@@ -1,9 +1,8 @@
 -- The tile engine on mma.sync: 16-byte runs are copied asynchronously into local memory, and each warp loads and
 -- multiplies its part of the tile in blocks of 16 x 16.
 local fragments = require "targets.nvidia.fragments"
-local numbers = require "lib.numbers"
+local planning = require "targets.nvidia.planning"
 local ptx = require "targets.nvidia.ptx"
-local sizing = require "targets.nvidia.sizing"
 local staging = require "targets.nvidia.staging"
 local text = require "lib.text"
 local types = require "lib.types"
@@ -11,67 +10,15 @@ local types = require "lib.types"
 ---@type Engine
 local engine = text.with(staging, {
     smallest_side = 32,
+    slide_depth = planning.slide_depth,
+    rates = planning.rates,
+    propose_tiles = planning.propose_tiles,
+    plan_tile = planning.plan_tile,
     row_to_fetch = fragments.row_to_fetch,
     each_result = fragments.each_result,
 })
 
-local WARP, BLOCK = 32, 16
-local MOST_SUMS = 128 -- accumulator registers of a thread
-
----The squarest division of a tile among warps.
----@param m integer
----@param n integer
----@param warps integer
----@return { m: integer, n: integer }?
-local function divide_among_warps(m, n, warps)
-    local divisions = {}
-    for _, along_m in ipairs { 1, 2, 4, 8 } do
-        local along_n = warps // along_m
-        if along_n > 0 and m % (along_m * BLOCK) == 0 and n % (along_n * BLOCK) == 0 then
-            table.insert(divisions, { m = m // along_m, n = n // along_n })
-        end
-    end
-    return numbers.cheapest(divisions, function(warp)
-        return warp.m + warp.n
-    end)
-end
-
-function engine.rates(gemm)
-    local is_precise, latency = staging.is_precise(gemm), gemm.can_split and 0.9 or 0.25
-    local products, staged = is_precise and 0.75 or gemm.can_split and 0.15 or 0.3, is_precise and 0.3 or 0.2
-    return { products = products, staging = staged, latency = latency, storing = 2, start = 1, parts = 0.25 }
-end
-
-function engine.propose_tiles(gemm)
-    local wishes = { sizing.propose_window(gemm) }
-    local most = not gemm.can_split and gemm.a_type.is_float and 128 * 64 or 128 * 128 -- leaves registers for a third
-    for _, n in ipairs(#wishes == 0 and { 192, 128, 96, 64, 32, 16 } or {}) do
-        for _, m in ipairs { 128, 64, 32, 16 } do
-            local wish = { m = m, n = n }
-            wishes[#wishes + 1] = m * n <= most and sizing.suits_sum(gemm, wish) and wish or nil
-        end
-    end
-    return wishes
-end
-
-function engine.plan_tile(gemm, wish)
-    local m, n, size, copies = wish.m, wish.n, gemm.a_type.size, staging.is_precise(gemm) and 2 or 1
-    local warps = m * n * copies > 6 * WARP * MOST_SUMS and 8 or numbers.clamp(numbers.power_below(m * n // 512), 1, 4)
-    local threads = wish.threads or warps * WARP
-    local warp, sums = divide_among_warps(m, n, threads // WARP), m * n // threads * copies
-    if not warp or sums > MOST_SUMS * 3 // 2 then
-        return nil, "the threads cannot share this tile"
-    end
-    local k = wish.k or sizing.choose_depth(gemm, staging.STEP_BYTES // size, size)
-    local fitting = gemm.program.settings.local_bytes // ((m + n) * k * size)
-    local stages = wish.stages or numbers.clamp(fitting, 2, gemm.can_split and 3 or 2)
-    local tile = text.with(wish, { k = k, threads = threads, stages = stages, ahead = stages - 1 }) --[[@as WarpTile]]
-    tile.warp_m, tile.warp_n, tile.block_spacing, tile.fetches_first = warp.m, warp.n, BLOCK, true
-    tile.interleaves = not gemm.is_k_major and gemm.a_type == types.f32 -- ldmatrix cannot transpose f32
-    tile.turns_a = gemm.has_crossed_a and gemm.is_k_major
-    tile.row_run = fragments.choose_row_run(gemm, tile)
-    return sizing.complete(gemm, tile, size, sums * 3 // 2 + 64)
-end
+local BLOCK = planning.BLOCK
 
 function engine.declare(gemm)
     return text.join {
@@ -85,11 +32,12 @@ function engine.wait(gemm)
     return staging.wait_for_copies(gemm) .. "\nbarrier(CLK_LOCAL_MEM_FENCE);"
 end
 
-function engine.multiply(gemm)
-    local program, is_f32 = gemm.program, gemm.a_type == types.f32
+---@param gemm Gemm
+---@return string name of the function that multiplies a warp's fragments
+local function multiply_blocks(gemm)
     local tile = gemm.tile --[[@as WarpTile]]
     local a, b = staging.product_types(gemm.a_type, gemm.b_type)
-    local mma = ptx(program, "mma", {
+    local mma = ptx(gemm.program, "mma", {
         suffix = ("_%s_%s"):format(a, b),
         a = a,
         b = b,
@@ -97,16 +45,73 @@ function engine.multiply(gemm)
         is_float = gemm.a_type.is_float or false,
     })
     local products = { mma = mma, T = gemm.sum_type.c, rows = tile.warp_m // BLOCK, columns = tile.warp_n // BLOCK }
+    return gemm.program:helper("multiply_blocks", "targets/nvidia/products.cl", products)
+end
+
+---@param gemm Gemm
+---@param counts { a: integer?, b: integer? }
+---@return string
+local function declare_fragments(gemm, counts)
+    local arrays = {}
+    for _, suffix in ipairs { "", gemm.a_type == types.f32 and staging.is_precise(gemm) and "_low" or nil } do
+        for _, name in ipairs { "a", "b" } do
+            arrays[#arrays + 1] = counts[name] and ("%s%s[%d]"):format(name, suffix, counts[name])
+        end
+    end
+    return ("uint4 %s;"):format(text.join(arrays, ", "))
+end
+
+function engine.begin_products(gemm)
+    local tile = gemm.tile --[[@as WarpTile]]
+    return text.join {
+        staging.is_precise(gemm) and gemm:render "targets/nvidia/step_sums.cl",
+        gemm.slide and {
+            "// A tap's fragments of B are those that the tap after it had at the place before.",
+            declare_fragments(gemm, { b = (tile.slices + gemm.n_strands - 1) * tile.tap_blocks }),
+        },
+    }
+end
+
+function engine.multiply_slice(gemm)
     return gemm:render("targets/nvidia/multiply.cl", {
         address = staging.address,
         turn_a = fragments.turn_a,
+        declare_fragments = declare_fragments,
         is_precise = staging.is_precise(gemm),
-        multiply = program:helper("multiply_blocks", "targets/nvidia/products.cl", products),
-        to_tf32 = is_f32 and staging.to_tf32(gemm),
+        multiply = multiply_blocks(gemm),
+        to_tf32 = gemm.a_type == types.f32 and staging.to_tf32(gemm),
         load_matrices = function(operand)
-            return ptx(program, "load_matrices", { suffix = operand.is_k_major and "" or "_transposed" })
+            return ptx(gemm.program, "load_matrices", { suffix = operand.is_k_major and "" or "_transposed" })
         end,
     })
+end
+
+function engine.commit_products(gemm)
+    local kernel, tile = gemm.kernel, gemm.tile
+    return text.join(staging.is_precise(gemm) and {
+        kernel:unrolled("i", tile.m * tile.n // tile.threads),
+        ("((float *)acc)[%s] += ((float *)step_sums)[%s];"):format(kernel.names.i, kernel.names.i),
+        kernel:close(),
+    } or {})
+end
+
+function engine.multiply(gemm)
+    local kernel = gemm.kernel
+    return text.join {
+        engine.begin_products(gemm),
+        kernel:unrolled("slice", gemm.tile.k // (2 * gemm.run)),
+        engine.multiply_slice(gemm, kernel.names.slice),
+        kernel:close(),
+        engine.commit_products(gemm),
+    }
+end
+
+function engine.finish(gemm)
+    local tile = gemm.tile --[[@as WarpTile]]
+    return text.join {
+        tile.lags and ("%s(acc, a_due, b_due);"):format(multiply_blocks(gemm)),
+        tile.slices and staging.wait_for_copies(gemm, 0), -- the zeros past the last step
+    }
 end
 
 return engine

@@ -24,17 +24,18 @@ local function list_places(width)
 end
 
 ---@param problem Problem
+---@param target Target
 ---@return boolean
-local function beats_tile(problem)
+local function beats_tile(problem, target)
     local conv, diff_dst = problem.conv, tiled.declared(problem, "diff_dst")
     local w, size, pixels = conv.axes[#conv.axes], types.named(diff_dst.type).size, 1
     for _, axis in ipairs(conv.axes) do
         pixels = pixels * axis.output
     end
     local fills_steps = 4 * numbers.round_up(conv.mb, USUAL_DEPTH_BYTES // size) <= 5 * conv.mb
-    -- Fetching few channels is slow either way, but `tile` also has to turn every tap of tf32 over.
+    -- Fetching few channels is slow either way, but `tile` may also have to turn every tap of tf32 over.
     local has_few = conv.groups * conv.ic <= tiled.STORED_RUN
-    local saves_fetches = has_few and size == 4 or not has_few and w.stride == 1
+    local saves_fetches = has_few and size == 4 and target.turns_tf32 or not has_few and w.stride == 1
     local could_stay_in_place = size == 2 and tiled.names_planes(diff_dst) and pixels % 8 == 0
     return fills_steps and saves_fetches and not could_stay_in_place and list_places(w.output)[1] >= LEAST_PLACES
 end
@@ -44,9 +45,9 @@ PARAMS.tile_k = nil
 
 ---@type Variant
 return {
-    priority = function(problem, _, given)
+    priority = function(problem, target, given)
         local suits_tile = given.tile_k or given.tile_n and not values.contains(PARAMS.tile_n, given.tile_n)
-        return not suits_tile and beats_tile(problem) and 11 or 9
+        return not suits_tile and beats_tile(problem, target) and 11 or 9
     end,
     params = PARAMS,
     build = function(program)
