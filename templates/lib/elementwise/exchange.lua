@@ -22,7 +22,8 @@ local SMALLEST_TILE, MOST_LOCAL = 8192, 49152 -- bytes
 -- spread each thread's index arithmetic over more elements.
 local USUAL_SHARE, LARGEST_SHARE, TOO_LARGE_SHARE = 32, 64, 80
 local FEWEST_ELEMENTS = 256 -- in a tile that is worth a work-group
-local FEWEST_PIECES = 4 -- in a run
+local FEWEST_PIECES, MOST_PIECES = 4, 8 -- in a run; with more, neighbouring threads meet in the same banks
+local SHORT_ROW = 64 -- runs along a shorter one often pass its end, and longer runs spread what that costs
 local FEWEST_TILES = 4 -- for each compute unit, unless they are the smallest
 
 ---@type table<string, Choices>
@@ -107,7 +108,9 @@ local function plan(program, work, tensors, lengths, threads)
     local held, local_bytes = {}, 0
     local inner = assert(output:innermost())
     -- A run that stays within a block finds its pieces at fixed distances.
-    local most_pieces = inner.is_block and math.max(inner.size.value, FEWEST_PIECES) or width
+    local most_pieces = inner.is_block and math.max(inner.size.value, FEWEST_PIECES)
+        or inner.size.value < SHORT_ROW and width
+        or MOST_PIECES
     for i = 2, #tensors do
         held[i - 1] = Held.new(tile, tensors[i])
         width = math.min(width, held[i - 1].piece * most_pieces)

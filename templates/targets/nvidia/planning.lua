@@ -12,6 +12,7 @@ local WARP, BLOCK = 32, 16
 local USUAL_SUMS, UNSPILT_SUMS, MOST_SUMS = 128, 160, 192
 local MOST_UNWOVEN_STEPS = 6 -- so short a sum does not repay the masked fetches past its end
 local SMALL_TILE = 64 * 32 -- its steps are so short that longer ones may pay
+local LONGEST_UNSPLIT = 2560 -- of sums that such a tile takes whole; splits of longer ones fill the compute units
 
 -- Rows and threads, and the columns for each tap
 local SLIDING, TAP_COLUMNS = { { 32, 128 }, { 64, 128 }, { 128, 128 }, { 128, 256 }, { 256, 256 } }, { 16, 32, 64 }
@@ -48,12 +49,12 @@ end
 ---@param gemm Gemm
 ---@return TileWish[]
 local function list_sizes(gemm)
-    local wishes = {}
+    local wishes, is_whole = {}, not gemm.can_split or gemm.k.value <= LONGEST_UNSPLIT
     for _, n in ipairs { 192, 128, 96, 64, 32, 16 } do
         for _, m in ipairs { 128, 64, 32, 16 } do
             local wish = { m = m, n = n }
             local suits = m * n <= 128 * 128 and sizing.suits_sum(gemm, wish)
-            local may_lengthen = suits and m * n <= SMALL_TILE and not gemm.gathering
+            local may_lengthen = suits and is_whole and m * n <= SMALL_TILE and not gemm.gathering
             wishes[#wishes + 1] = suits and wish or nil
             wishes[#wishes + 1] = may_lengthen and sizing.with_long_steps(gemm, wish, 1) or nil
         end
