@@ -21,7 +21,7 @@ gen() {
 }
 
 test_an_entry_gives_what_the_same_parameters_give_in_a_spec() {
-    spec 'params = { stages = 4, tile_n = 32 }'
+    spec 'variant = "tile", params = { stages = 4, tile_n = 32 }'
     run 0 kernmint gen -o expected k.lua
     spec
     tuning_file "$(entry '"choice": "tile stages=4 tile_n=32"')"
@@ -40,7 +40,7 @@ test_an_entry_holds_only_beside_what_was_fixed_when_it_was_tuned() {
     tuning_file "$(entry '"choice": "generic"')"
     run 0 gen
     expect_err 't: no entry for 1 of 1 kernels'
-    expect_in out/k.nvidia.json '"variant": "tile"'
+    expect_in out/k.nvidia.json '"variant": "sliding"'
     tuning_file "$(entry '"fixed": "stages=2 compute_units=10", "choice": "tile splits=3"')"
     run 0 gen
     expect_in out/k.nvidia.json '"splits": 3, "stages": 2'
