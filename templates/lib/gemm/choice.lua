@@ -26,24 +26,42 @@ function choice.estimate_copy(bytes)
     return LAUNCH + 2 * bytes / MEMORY_RATE
 end
 
+---What a tile comes to, however its sum is split.
+---@class Workload
+---@field tile GemmTile
+---@field tiles integer
+---@field steps integer
+---@field step number microseconds
+---@field fetched_n number columns of B for each element of k
+
 ---@param gemm Gemm
 ---@param tile GemmTile
----@param splits integer
 ---@param rates Rates
----@return number microseconds
-local function estimate(gemm, tile, splits, rates)
-    local size, steps = gemm.a_type.size, numbers.ceil_div(numbers.ceil_div(gemm.k.value, tile.k), splits)
+---@return Workload
+local function workload_of(gemm, tile, rates)
     local least = (gemm.is_k_major or gemm.slide) and 1 or NARROWEST_ROW -- a narrower one takes as long to fetch
     local fetched_n = gemm:count_fetched_b(tile) / tile.k
     local products, staging = tile.m * tile.n / 2 ^ 20, (math.max(tile.m, least) + math.max(fetched_n, least)) / 2 ^ 15
-    local step = tile.k * size * (rates.products * products + rates.staging * staging) + (rates.turn or 0)
+    local step = tile.k * gemm.a_type.size * (rates.products * products + rates.staging * staging) + (rates.turn or 0)
+    local steps = numbers.ceil_div(gemm.k.value, tile.k)
+    return { tile = tile, tiles = gemm:count_tiles(tile), steps = steps, step = step, fetched_n = fetched_n }
+end
+
+---@param gemm Gemm
+---@param work Workload
+---@param splits integer
+---@param rates Rates
+---@return number microseconds
+local function estimate(gemm, work, splits, rates)
+    local tile, step, fetched_n = work.tile, work.step, work.fetched_n
+    local size, steps = gemm.a_type.size, numbers.ceil_div(work.steps, splits)
     local storing = rates.storing * tile.m * tile.n * (splits > 1 and 4 or gemm.result_size) / 2 ^ 16
     local function wave(groups)
         local slowness = groups * tile.threads <= 128 and rates.alone or 1
         local waiting = rates.start + steps * rates.latency / (tile.ahead * groups)
         return groups * (steps * step * slowness + storing) + waiting
     end
-    local on_unit = math.ceil(1.0 * gemm:count_tiles(tile) * splits / gemm.program.settings.compute_units)
+    local on_unit = math.ceil(1.0 * work.tiles * splits / gemm.program.settings.compute_units)
     local last = on_unit % tile.resident
     local busy = on_unit // tile.resident * wave(tile.resident) + (last > 0 and wave(last) or 0)
     if not gemm.can_split then
@@ -59,16 +77,40 @@ local function estimate(gemm, tile, splits, rates)
 end
 
 ---@param gemm Gemm
----@param tile GemmTile
+---@param work Workload
 ---@return integer[] counts that fill each compute unit with a whole number of work-groups
-local function split_counts(gemm, tile)
-    local program, steps = gemm.program, numbers.ceil_div(gemm.k.value, tile.k)
+local function split_counts(gemm, work)
+    local program, steps = gemm.program, work.steps
     if not gemm.can_split or program.given.splits then
         return { gemm.can_split and math.min(program.given.splits, steps) or 1 }
     end
-    return text.times(MOST_WAVES + tile.resident, function(groups)
-        return numbers.clamp(groups * program.settings.compute_units // gemm:count_tiles(tile), 1, steps)
-    end)
+    local counts = { 1 }
+    for groups = 1, MOST_WAVES + work.tile.resident - 1 do
+        local count = math.min(groups * program.settings.compute_units // work.tiles, steps)
+        counts[#counts + 1] = count > counts[#counts] and count or nil
+    end
+    return counts
+end
+
+---@alias Candidate { tile: GemmTile?, splits: integer, time: number }
+
+---@param gemm Gemm
+---@param tile GemmTile
+---@param rates Rates
+---@param best Candidate so far
+---@return Candidate best
+local function challenge(gemm, tile, rates, best)
+    local time = gemm.engine.estimate and gemm.engine.estimate(gemm, tile)
+    if time then
+        return time < best.time and { tile = tile, splits = 1, time = time } or best
+    end
+    local work = workload_of(gemm, tile, rates)
+    local least_time = work.step * work.steps * work.tiles / gemm.program.settings.compute_units
+    for _, splits in ipairs(least_time < best.time and split_counts(gemm, work) or {}) do
+        time = estimate(gemm, work, splits, rates)
+        best = time < best.time and { tile = tile, splits = splits, time = time } or best
+    end
+    return best
 end
 
 ---The engine's proposals with the spec's parameters in place of their own, of which the quickest wins.
@@ -79,20 +121,13 @@ function choice.choose(gemm)
     local program, engine, given = gemm.program, gemm.engine, gemm.program.given
     local wishes = { m = given.tile_m, n = given.tile_n and given.tile_n * gemm.n_strands, k = given.tile_k }
     wishes.threads, wishes.stages = given.threads, given.stages
-    local rates, candidates, refusal = engine.rates(gemm), {}, nil
+    local rates, best, refusal = engine.rates(gemm), { splits = 1, time = math.huge }, nil
     for _, proposal in ipairs(engine.propose_tiles(gemm)) do
-        local tile, reason = engine.plan_tile(gemm, text.with(proposal, wishes))
-        refusal = refusal or reason
-        for _, splits in ipairs(tile and split_counts(gemm, tile) or {}) do
-            table.insert(candidates, { tile = tile, splits = splits })
-        end
+        local tile, reason = engine.plan_tile(gemm, next(wishes) and text.with(proposal, wishes) or proposal)
+        best, refusal = tile and challenge(gemm, tile, rates, best) or best, refusal or reason
     end
-    program:constrain(#candidates > 0, refusal or "no tile suits it")
-    local best = numbers.cheapest(candidates, function(candidate)
-        return engine.estimate and engine.estimate(gemm, candidate.tile)
-            or estimate(gemm, candidate.tile, candidate.splits, rates)
-    end)
-    local tile = best.tile
+    program:constrain(best.tile, refusal or "no tile suits it")
+    local tile = assert(best.tile)
     program:param("tile_m", tile.m)
     program:param("tile_n", tile.n // gemm.n_strands)
     program.params.tile_k = not gemm.slide and tile.k or nil
