@@ -31,7 +31,7 @@ test_each_case_takes_its_path() {
     expect_in bytes_in_large_tiles.portable.cl "reqd_work_group_size(256"
     expect_in small_tiles.nvidia.cl "reqd_work_group_size(128" "TILE_HW = 32"
     expect_in many_threads.nvidia.cl "reqd_work_group_size(512" "TILE_HW = 256"
-    expect_in runs_pass_skewed_rows.nvidia.cl "element >= in_row" "column % 16"
+    expect_in runs_pass_skewed_rows.nvidia.cl "element >= in_row" "column % 8 ? src_skewed"
     expect_in tiles_cut_blocks.nvidia.cl "in_block_n"
     expect_in two_alignments.nvidia.cl src0_tile src1_tile
     expect_in alike_in_place.nvidia.cl src0_runs
