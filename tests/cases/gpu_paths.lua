@@ -53,7 +53,10 @@ weights("warps_share_each_tap", "mb16ic72oc40ih2iw8kh1kw5pw2", "bf16", {
     params = { tile_m = 64, tile_n = 64, threads = 256 },
     targets = { "nvidia" },
 })
-weights("products_lag_fragments", "mb4ic40oc24ih12kh1", "bf16", { params = { splits = 2, tile_k = 32 }, targets = { "nvidia" } })
+weights("products_lag_fragments", "mb4ic40oc24ih12kh1", "bf16", {
+    params = { splits = 2, tile_k = 32 },
+    targets = { "nvidia" },
+})
 weights("diff_dst_planes_in_place", "mb3ic24oc40ih8kh3ph1", "bf16:nchw", { targets = ALL })
 weights("pairs_of_samples", "mb3ic40oc24ih12kh1sh2", "bf16:nchw", { targets = HOPPER })
 weights("two_copies_in_a_launch", "mb8ic64oc96ih7kh1", "bf16:nchw", { targets = NVIDIA })
