@@ -148,11 +148,11 @@ kernel void res2_3x3(const global float *restrict src, const global float *restr
         // Tensor cores truncate as they add, so each step starts from zero and joins the sums by ordinary additions.
         float step_sums[2][6][4] = {{{0}}};
         // A tap's fragments of B are those that the tap after it had at the place before.
-        uint4 b[16], b_low[16];
+        uint4 b_blocks[16], b_low[16];
         // Starting a product holds up a warp until the last is under way, so the fetches go between them.
         #pragma unroll
         for (int slice = 0; slice < 14; slice++) {
-            uint4 a[2], a_low[2];
+            uint4 a_blocks[2], a_low[2];
             #pragma unroll
             for (int i = 0; i < 2; i++) {
                 const int row = slice * 8 + lane % 4 * 2;
@@ -162,8 +162,8 @@ kernel void res2_3x3(const global float *restrict src, const global float *restr
                 const uint2 odd = ((const local uint2 *)&a_tiles[step % 2][run / 8][row + 1][
                                        (run % 8) ^ (row % 8 + 1)])[lane / 4 % 2];
                 const uint4 block = (uint4)(even, odd);
-                a[i] = to_tf32(block);
-                a_low[i] = as_uint4(as_float4(block) - as_float4(a[i]));
+                a_blocks[i] = to_tf32(block);
+                a_low[i] = as_uint4(as_float4(block) - as_float4(a_blocks[i]));
             }
             #pragma unroll
             for (int i = 0; i < 3; i++) {
@@ -173,13 +173,13 @@ kernel void res2_3x3(const global float *restrict src, const global float *restr
                 const uint2 even = ((const local uint2 *)&b_tiles[step % 2][row][run ^ (row % 8)])[lane / 4 % 2];
                 const uint2 odd = ((const local uint2 *)&b_tiles[step % 2][row + 1][run ^ (row % 8 + 1)])[lane / 4 % 2];
                 const uint4 block = (uint4)(even.x, odd.x, even.y, odd.y);
-                b[slice + i] = to_tf32(block);
-                b_low[slice + i] = as_uint4(as_float4(block) - as_float4(b[slice + i]));
+                b_blocks[slice + i] = to_tf32(block);
+                b_low[slice + i] = as_uint4(as_float4(block) - as_float4(b_blocks[slice + i]));
             }
             // An f32 product from three of tf32; the fourth, low by low, is below f32's own precision.
-            multiply_blocks(step_sums, a_low, b + slice);
-            multiply_blocks(step_sums, a, b_low + slice);
-            multiply_blocks(step_sums, a, b + slice);
+            multiply_blocks(step_sums, a_low, b_blocks + slice);
+            multiply_blocks(step_sums, a_blocks, b_low + slice);
+            multiply_blocks(step_sums, a_blocks, b_blocks + slice);
             const int fetched = step + 1;
             const int first_k = (split * STEPS_PER_SPLIT + fetched) * IMAGE_BLOCK;
             #pragma unroll

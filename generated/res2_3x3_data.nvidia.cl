@@ -156,20 +156,20 @@ kernel void res2_3x3_data(const global uchar *restrict diff_dst, const global ch
                 const int reach_w = k / OC % REACH_W;
                 const int channel = k % OC;
                 const int shift = reach_h * SLOTS_W + reach_w;
-                uint4 a[2], b[2];
+                uint4 a_blocks[2], b_blocks[2];
                 #pragma unroll
                 for (int i = 0; i < 2; i++) {
                     const int row = warp_m + i * 16 + shift + lane % 16;
                     const int run = channel / 16 + lane / 16;
-                    a[i] = ptx_load_matrices(&a_tiles[row][run ^ (row / 2 % 4)]);
+                    a_blocks[i] = ptx_load_matrices(&a_tiles[row][run ^ (row / 2 % 4)]);
                 }
                 #pragma unroll
                 for (int i = 0; i < 2; i++) {
                     const int row = warp_n + i * 16 + lane / 16 * 8 + lane % 8;
                     const int run = slice * 2 + lane / 8 % 2;
-                    b[i] = ptx_load_matrices(&b_tiles[step % 3][row][run ^ (row % 8)]);
+                    b_blocks[i] = ptx_load_matrices(&b_tiles[step % 3][row][run ^ (row % 8)]);
                 }
-                multiply_blocks(acc, a, b);
+                multiply_blocks(acc, a_blocks, b_blocks);
             }
         }
     }

@@ -153,27 +153,27 @@ kernel void res3_3x3_data(const global uchar *restrict diff_dst, const global ch
         // Starting a product holds up a warp until the last is under way, so the fetches go between them.
         #pragma unroll
         for (int slice = 0; slice < 4; slice++) {
-            uint4 a[4], b[2];
+            uint4 a_blocks[4], b_blocks[2];
             #pragma unroll
             for (int i = 0; i < 4; i++) {
                 const int row = i * 16 + lane % 16;
                 const int run = slice * 2 + lane / 16;
-                a[i] = ptx_load_matrices(&a_tiles[step % 3][row][run ^ (row % 8)]);
+                a_blocks[i] = ptx_load_matrices(&a_tiles[step % 3][row][run ^ (row % 8)]);
             }
             #pragma unroll
             for (int i = 0; i < 2; i++) {
                 const int row = warp_n + i * 16 + lane / 16 * 8 + lane % 8;
                 const int run = slice * 2 + lane / 8 % 2;
-                b[i] = ptx_load_matrices(&b_tiles[step % 3][row][run ^ (row % 8)]);
+                b_blocks[i] = ptx_load_matrices(&b_tiles[step % 3][row][run ^ (row % 8)]);
             }
             multiply_blocks(acc, a_due, b_due);
             #pragma unroll
             for (int i = 0; i < 4; i++) {
-                a_due[i] = a[i];
+                a_due[i] = a_blocks[i];
             }
             #pragma unroll
             for (int i = 0; i < 2; i++) {
-                b_due[i] = b[i];
+                b_due[i] = b_blocks[i];
             }
             const int fetched = step + 2;
             const int first_k = fetched * TILE_K;

@@ -178,27 +178,27 @@ kernel void res5_3x3_bf16(const global ushort *restrict src, const global ushort
         // Starting a product holds up a warp until the last is under way, so the fetches go between them.
         #pragma unroll
         for (int slice = 0; slice < 4; slice++) {
-            uint4 a[4], b[3];
+            uint4 a_blocks[4], b_blocks[3];
             #pragma unroll
             for (int i = 0; i < 4; i++) {
                 const int row = slice * 16 + lane / 16 * 8 + lane % 8;
                 const int run = i * 2 + lane / 8 % 2;
-                a[i] = ptx_load_matrices_transposed(&a_tiles[step % 3][row][run ^ (row % 8)]);
+                a_blocks[i] = ptx_load_matrices_transposed(&a_tiles[step % 3][row][run ^ (row % 8)]);
             }
             #pragma unroll
             for (int i = 0; i < 3; i++) {
                 const int row = slice * 16 + lane % 16;
                 const int run = warp_n / 8 + i * 2 + lane / 16;
-                b[i] = ptx_load_matrices_transposed(&b_tiles[step % 3][run / 8][row][(run % 8) ^ (row % 8)]);
+                b_blocks[i] = ptx_load_matrices_transposed(&b_tiles[step % 3][run / 8][row][(run % 8) ^ (row % 8)]);
             }
             multiply_blocks(acc, a_due, b_due);
             #pragma unroll
             for (int i = 0; i < 4; i++) {
-                a_due[i] = a[i];
+                a_due[i] = a_blocks[i];
             }
             #pragma unroll
             for (int i = 0; i < 3; i++) {
-                b_due[i] = b[i];
+                b_due[i] = b_blocks[i];
             }
             const int fetched = step + 2;
             const int first_k = fetched * (TILE_K / 8);

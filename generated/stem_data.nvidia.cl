@@ -145,23 +145,23 @@ kernel void stem_data(const global uchar *restrict diff_dst, const global char *
             const int reach_w = k / OC % REACH_W;
             const int channel = k % OC;
             const int shift = reach_h * SLOTS_W + reach_w / 2;
-            uint4 a[1], b[2];
+            uint4 a_blocks[1], b_blocks[2];
             {
                 const int row = warp_m + shift + lane % 16;
                 const int run = reach_w % 2 * (OC / 16) + channel / 16 + lane / 16;
-                a[0] = ptx_load_matrices(&a_tiles[row][run ^ (row % 8)]);
+                a_blocks[0] = ptx_load_matrices(&a_tiles[row][run ^ (row % 8)]);
             }
             #pragma unroll
             for (int i = 0; i < 2; i++) {
                 const int row = i * 16 + lane / 16 * 8 + lane % 8;
                 const int run = slice * 2 + lane / 8 % 2;
-                b[i] = ptx_load_matrices(&b_tiles[step % 3][row][run ^ (row % 8)]);
+                b_blocks[i] = ptx_load_matrices(&b_tiles[step % 3][row][run ^ (row % 8)]);
             }
             multiply_blocks(acc, a_due, b_due);
-            a_due[0] = a[0];
+            a_due[0] = a_blocks[0];
             #pragma unroll
             for (int i = 0; i < 2; i++) {
-                b_due[i] = b[i];
+                b_due[i] = b_blocks[i];
             }
             const int fetched = step + 2;
             const int first_k = fetched * TILE_K;

@@ -167,19 +167,19 @@ kernel void upscale(const global uchar *restrict src, const global char *restric
             const int step = fetched - 2;
             #pragma unroll
             for (int slice = 0; slice < 4; slice++) {
-                uint4 a[1], b[2];
+                uint4 a_blocks[1], b_blocks[2];
                 {
                     const int row = warp_m + lane % 16;
                     const int run = slice * 2 + lane / 16;
-                    a[0] = ptx_load_matrices(&a_tiles[step][row][run ^ (row % 8)]);
+                    a_blocks[0] = ptx_load_matrices(&a_tiles[step][row][run ^ (row % 8)]);
                 }
                 #pragma unroll
                 for (int i = 0; i < 2; i++) {
                     const int row = i * 16 + lane / 16 * 8 + lane % 8;
                     const int run = slice * 2 + lane / 8 % 2;
-                    b[i] = ptx_load_matrices(&b_tiles[step][row][run ^ (row % 8)]);
+                    b_blocks[i] = ptx_load_matrices(&b_tiles[step][row][run ^ (row % 8)]);
                 }
-                multiply_blocks(acc, a, b);
+                multiply_blocks(acc, a_blocks, b_blocks);
             }
         }
     }

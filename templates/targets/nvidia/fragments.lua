@@ -75,7 +75,7 @@ function fragments.row_to_fetch(gemm, operand, row)
     return run == 2 and row or row // (4 * run) * (4 * run) + row % 8 // 2 * run + row // 8 % (run // 2) * 2 + row % 2
 end
 
----Statements that fill the array `a` with a warp's fragments of one slice.
+---Statements that fill the array `a_blocks` with a warp's fragments of one slice.
 ---@param gemm Gemm
 ---@return string
 function fragments.turn_a(gemm)

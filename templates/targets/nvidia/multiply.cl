@@ -32,10 +32,10 @@ ${unrolled("i", is_a and rows or columns, true)}
     $ end
     $ if splits then
     const uint4 block = ${block};
-    ${operand.name}[${held}] = ${to_tf32}(block);
-    ${operand.name}_low[${held}] = as_uint4(as_float4(block) - as_float4(${operand.name}[${held}]));
+    ${operand.name}_blocks[${held}] = ${to_tf32}(block);
+    ${operand.name}_low[${held}] = as_uint4(as_float4(block) - as_float4(${operand.name}_blocks[${held}]));
     $ else
-    ${operand.name}[${held}] = ${to_tf32 and ("%s(%s)"):format(to_tf32, block) or block};
+    ${operand.name}_blocks[${held}] = ${to_tf32 and ("%s(%s)"):format(to_tf32, block) or block};
     $ end
 ${close()}
 $ end
@@ -43,17 +43,17 @@ $ end
 $ local taps = gemm.slide and " + " .. tostring(slice * per_tap) or ""
 $ if splits then
 // An f32 product from three of tf32; the fourth, low by low, is below f32's own precision.
-${multiply}(step_sums, a_low, b${taps});
-${multiply}(step_sums, a, b_low${taps});
+${multiply}(step_sums, a_low, b_blocks${taps});
+${multiply}(step_sums, a_blocks, b_low${taps});
 $ end
 $ if tile.lags then
 ${multiply}(acc, a_due, b_due);
 ${unrolled("i", rows)}
-    a_due[${i}] = a[${i}];
+    a_due[${i}] = a_blocks[${i}];
 ${close()}
 ${unrolled("i", columns)}
-    b_due[${i}] = b[${i}${taps}];
+    b_due[${i}] = b_blocks[${i}${taps}];
 ${close()}
 $ else
-${multiply}(${is_precise and "step_sums" or "acc"}, a, b${taps});
+${multiply}(${is_precise and "step_sums" or "acc"}, a_blocks, b_blocks${taps});
 $ end

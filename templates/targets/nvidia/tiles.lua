@@ -53,7 +53,7 @@ end
 ---@return string
 local function declare_fragments(gemm, counts)
     local arrays = {}
-    for _, suffix in ipairs { "", gemm.a_type == types.f32 and staging.is_precise(gemm) and "_low" or nil } do
+    for _, suffix in ipairs { "_blocks", gemm.a_type == types.f32 and staging.is_precise(gemm) and "_low" or nil } do
         for _, name in ipairs { "a", "b" } do
             arrays[#arrays + 1] = counts[name] and ("%s%s[%d]"):format(name, suffix, counts[name])
         end

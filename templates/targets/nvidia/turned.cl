@@ -17,6 +17,6 @@ ${unrolled("i", tile.warp_m // (8 * run), true)}
     $ end
     $ end
     $ for block = 0, run // 2 - 1 do
-    a[${i * (run // 2) + block}] = (uint4)(near.s${2 * block}${2 * block + 1}, far.s${2 * block}${2 * block + 1});
+    a_blocks[${i * (run // 2) + block}] = (uint4)(near.s${2 * block}${2 * block + 1}, far.s${2 * block}${2 * block + 1});
     $ end
 ${close()}
