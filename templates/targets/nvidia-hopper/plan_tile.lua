@@ -54,7 +54,7 @@ return function(gemm, wish)
     local m, n = wish.m, wish.n
     local threads = wish.threads or GROUP_THREADS * (m * n > 128 * 128 and 2 or 1)
     local size = (conversion and conversion.type or gemm.a_type).size
-    local groups, sums = threads // GROUP_THREADS, m * n // threads * (is_precise and 2 or 1)
+    local groups, sums = threads // GROUP_THREADS, sizing.count_sums(gemm, wish) // threads
     local groups_m = numbers.gcd(groups, m // GROUP_ROWS)
     local divides = groups > 0 and m % GROUP_ROWS == 0 and (groups == groups_m or n % (groups * 64) == 0)
     if not divides or sums > (conversion == squares and MOST_SUMS_BESIDE_SQUARES or MOST_SUMS) then

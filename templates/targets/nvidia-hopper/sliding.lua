@@ -15,7 +15,7 @@ local SIDE = squares.SIDE
 ---@param product Arithmetic
 ---@return integer? depth none where the sums need registers for each step too
 function sliding.depth(product)
-    return not staging.is_precise(product) and staging.SLICE_BYTES // product.a_type.size or nil
+    return not staging.is_precise(product) and staging.slide_depth(product) or nil
 end
 
 ---@param gemm Gemm

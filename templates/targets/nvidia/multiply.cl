@@ -2,7 +2,7 @@ $ -- One slice of a step: a warp loads its fragments, and multiplies them or tho
 $ local rows, columns, splits = tile.warp_m // 16, tile.warp_n // 16, is_precise and to_tf32
 $ local function at(operand, down, across) return address(gemm, operand, { step = step, row = down, run = across }) end
 $ local finding, shift, first_column = gemm:find_slice(slice * (2 * gemm.run), 2 * gemm.run)
-$ local per_tap = columns // gemm.n_strands
+$ local per_tap = tile.tap_blocks
 ${text.join(finding)}
 ${declare_fragments(gemm, { a = rows, b = not gemm.slide and columns or nil })}
 $ for _, operand in ipairs { gemm.a, gemm.b } do

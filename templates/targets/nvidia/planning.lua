@@ -24,12 +24,6 @@ local PRECISE_RATES = { staging = 0.07, turn = 0.08, latency = 0.2, storing = 3,
 
 local planning = { BLOCK = BLOCK }
 
----@param product Arithmetic
----@return integer
-function planning.slide_depth(product)
-    return staging.SLICE_BYTES // product.a_type.size
-end
-
 ---@param gemm Gemm
 ---@return Rates
 function planning.rates(gemm)
@@ -37,13 +31,6 @@ function planning.rates(gemm)
         return text.with(PRECISE_RATES, { products = gemm.a_type == types.f32 and 0.8 or 0.3 })
     end
     return gemm.can_split and LONG_RATES or SHORT_RATES
-end
-
----@param gemm Gemm
----@param wish TileWish
----@return integer accumulator registers of all threads
-local function count_sums(gemm, wish)
-    return wish.m * wish.n * (staging.is_precise(gemm) and 2 or 1)
 end
 
 ---@param gemm Gemm
@@ -68,7 +55,7 @@ function planning.propose_tiles(gemm)
     local wishes = {}
     if gemm.slide then
         for _, wish in ipairs(sizing.propose_slides(gemm, SLIDING, TAP_COLUMNS, 4)) do
-            wishes[#wishes + 1] = count_sums(gemm, wish) <= UNSPILT_SUMS * wish.threads and wish or nil
+            wishes[#wishes + 1] = sizing.count_sums(gemm, wish) <= UNSPILT_SUMS * wish.threads and wish or nil
         end
         return wishes
     end
@@ -131,7 +118,7 @@ end
 ---@return string? refusal
 function planning.plan_tile(gemm, wish)
     local size, is_precise, columns = gemm.a_type.size, staging.is_precise(gemm), wish.n // gemm.n_strands
-    local all_sums = count_sums(gemm, wish)
+    local all_sums = sizing.count_sums(gemm, wish)
     local fewest = numbers.clamp(numbers.power_below(wish.m * wish.n // 512), 1, 4)
     local threads = wish.threads or WARP * (all_sums > 4 * WARP * MOST_SUMS and 8 or fewest)
     local warp, sums = divide_among_warps(gemm, wish, threads // WARP), all_sums // threads

@@ -31,6 +31,13 @@ function sizing.suits_sum(gemm, wish)
 end
 
 ---@param gemm Gemm
+---@param wish TileWish
+---@return integer accumulator registers of all threads
+function sizing.count_sums(gemm, wish)
+    return wish.m * wish.n * (staging.is_precise(gemm) and 2 or 1)
+end
+
+---@param gemm Gemm
 ---@param m integer
 ---@return integer
 function sizing.window_bytes(gemm, m)
@@ -52,7 +59,7 @@ function sizing.propose_window(gemm)
     local m = 256
     local function is_too_tall()
         local is_alone = 2 * (sizing.window_bytes(gemm, m) + 2 * n * staging.STEP_BYTES) > UNIT_BYTES
-        local sums = m * n * (staging.is_precise(gemm) and 2 or 1)
+        local sums = sizing.count_sums(gemm, { m = m, n = n })
         return is_alone or sums > 128 * 128 or gemm:count_tiles { m = m, n = n } < 2 * settings.compute_units
     end
     while m > 64 and is_too_tall() do

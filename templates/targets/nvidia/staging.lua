@@ -37,6 +37,12 @@ function staging.is_precise(gemm)
     return is_strict and (gemm.a_type == types.f32 or types.named(gemm.result_type).size == 4) or false
 end
 
+---@param product Arithmetic
+---@return integer
+function staging.slide_depth(product)
+    return staging.SLICE_BYTES // product.a_type.size
+end
+
 ---@param a DataType
 ---@param b DataType
 ---@return string a as PTX names it in a product

@@ -10,7 +10,6 @@ local types = require "lib.types"
 ---@type Engine
 local engine = text.with(staging, {
     smallest_side = 32,
-    slide_depth = planning.slide_depth,
     rates = planning.rates,
     propose_tiles = planning.propose_tiles,
     plan_tile = planning.plan_tile,
