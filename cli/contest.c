@@ -75,14 +75,14 @@ bool contest_resume(struct contest *contest, const struct tuning_entry *entry) {
 }
 
 // The fastest choice left, if it is worth a rematch.
-static const struct timing *leader(const struct search *search) {
-    const struct timing *best = search_best(search);
-    return best->microseconds < WINS_BELOW * search->timings[0].microseconds ? best : nullptr;
+static const struct timing *leader(const struct contest *contest) {
+    const struct timing *best = search_best(&contest->search);
+    return best->microseconds < WINS_BELOW * contest->time_to_beat ? best : nullptr;
 }
 
 // Starts a rematch with the fastest choice left, or ends the contest.
 static void call_challenger(struct contest *contest) {
-    const struct timing *best = leader(&contest->search);
+    const struct timing *best = leader(contest);
     free(contest->challenger);
     contest->challenger =
         best && contest->challengers++ < MOST_CHALLENGERS ? pinned_form(contest, best->choice) : nullptr;
@@ -147,6 +147,7 @@ static void take_opening(struct contest *contest, const struct trial *trial, con
     if (outcome->error.cause)
         return;
     contest->right_hash = outcome->hash;
+    contest->time_to_beat = outcome->microseconds;
     if (!contest->recorded)
         contest->microseconds = contest->default_microseconds = outcome->microseconds;
     strings_add(&contest->search.seen, trial->chosen.identity);
@@ -174,7 +175,9 @@ static void crown_challenger(struct contest *contest) {
     if (!contest->recorded)
         contest->default_microseconds = least(contest->holder_times);
     contest->microseconds = least(contest->challenger_times);
+    contest->time_to_beat = search_best(&contest->search)->microseconds;
     set_text(&contest->recorded, contest->challenger);
+    set_text(&contest->holder, contest->challenger);
     contest->stage = OVER;
 }
 
@@ -193,6 +196,12 @@ void contest_take(struct contest *contest, const struct trial *trial, const stru
         crown_challenger(contest);
 }
 
+void contest_reopen(struct contest *contest) {
+    contest->stage = SEARCHING;
+    contest->is_cut = false;
+    contest->challengers = 0;
+}
+
 void trial_free(struct trial *trial) {
     free(trial->choice);
     chosen_kernel_free(&trial->chosen);
@@ -207,7 +216,7 @@ bool contest_is_finished(const struct contest *contest) {
 }
 
 const struct timing *contest_unconfirmed(const struct contest *contest) {
-    return contest_has_result(contest) && contest->stage != OVER ? leader(&contest->search) : nullptr;
+    return contest_has_result(contest) && contest->stage != OVER ? leader(contest) : nullptr;
 }
 
 struct tuning_entry contest_key(const struct contest *contest) {

@@ -36,6 +36,7 @@ struct contest {
     int rematch_trial; // how many are done
     int challengers;   // so far
     double microseconds, default_microseconds;
+    double time_to_beat; // the holder's, as the search timed it
     double holder_times[REMATCH_ROUNDS], challenger_times[REMATCH_ROUNDS];
 };
 
@@ -49,6 +50,8 @@ bool contest_resume(struct contest *contest, const struct tuning_entry *entry);
 // False if there is no trial to start now, because others must end first or the contest is over.
 bool contest_next(struct contest *contest, struct trial *trial);
 void contest_take(struct contest *contest, const struct trial *trial, const struct km_outcome *outcome);
+// Goes on with a search that was cut, once the contest is over. Its winner is now the holder.
+void contest_reopen(struct contest *contest);
 void trial_free(struct trial *trial);
 
 // Whether the holder was timed, so that there is something to save.

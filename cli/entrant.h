@@ -6,9 +6,10 @@
 #include "cli/testbed.h"
 
 struct entrant {
-    struct result result; // of its default kernel; done once it is saved or skipped
+    struct result result; // of its default kernel; done once it is skipped, or saved for good
     struct contest contest;
     size_t failures;
+    bool is_resting; // saved unfinished, and waiting for time that others leave over
 
     // For keeping to the budget, in seconds:
     double started, share_end;

@@ -1,4 +1,5 @@
-// A worker stays with one kernel, whose inputs it keeps on the device. It helps with another when none is waiting.
+// A worker stays with one kernel, whose inputs it keeps on the device. When none is waiting, it takes up one that had
+// to give way, or else helps with another.
 #include "cli/schedule.h"
 
 #include <omp.h>
@@ -44,20 +45,29 @@ static double last_start(const struct entrant *entrant, double end) {
            fmin(PROOF_OPENINGS * entrant->opening + (2 * REMATCH_ROUNDS + 1) * trial, (end - entrant->started) / 2);
 }
 
+static bool has_time_to_search(const struct schedule *schedule, const struct entrant *entrant) {
+    return omp_get_wtime() <= last_start(entrant, schedule->deadline);
+}
+
 static bool must_stop(const struct schedule *schedule, const struct entrant *entrant) {
-    const double now = omp_get_wtime();
-    return now > last_start(entrant, schedule->deadline) ||
-           (now > last_start(entrant, entrant->share_end) && entrant->contest.search.timing_count > LEAST_TRIALS &&
+    return !has_time_to_search(schedule, entrant) ||
+           (omp_get_wtime() > last_start(entrant, entrant->share_end) &&
+            entrant->contest.search.timing_count > LEAST_TRIALS &&
             count_at(schedule, WAITING, WAITING) > count_at(schedule, REMATCH, PROOF));
 }
 
-static void finish(struct schedule *schedule, struct entrant *entrant) {
+static void save(struct schedule *schedule, struct entrant *entrant) {
     struct result *result = &entrant->result;
     if (contest_has_result(&entrant->contest) && !schedule->status)
         schedule->status = contest_save(&entrant->contest, schedule->path, result->device->name);
     else if (!result->outcome.error.cause)
         result->candidate.kernel.skip = must(strdup("the budget ran out"));
-    result->is_done = true;
+}
+
+static void end_contest(struct schedule *schedule, struct entrant *entrant) {
+    save(schedule, entrant);
+    entrant->is_resting = entrant->contest.is_cut && has_time_to_search(schedule, entrant);
+    entrant->result.is_done = !entrant->is_resting;
 }
 
 static void end_trial(struct schedule *schedule, struct slot *slot) {
@@ -120,11 +130,11 @@ static bool submit(struct schedule *schedule, struct slot *slot) {
 // Gives an idle worker the entrant's next trial, if there is one.
 static void offer(struct schedule *schedule, struct slot *slot, struct entrant *entrant) {
     struct contest *contest = &entrant->contest;
-    while (!slot->is_busy && !entrant->result.is_done) {
+    while (!slot->is_busy && !entrant->result.is_done && !entrant->is_resting) {
         contest->is_cut |= contest->stage == SEARCHING && must_stop(schedule, entrant);
         if (!contest_next(contest, &slot->trial)) {
             if (contest->stage == OVER)
-                finish(schedule, entrant);
+                end_contest(schedule, entrant);
             return;
         }
         slot->entrant = entrant;
@@ -141,6 +151,17 @@ static void begin(struct schedule *schedule, struct slot *slot, struct entrant *
     entrant->started = omp_get_wtime();
     entrant->share_end = entrant->started + (schedule->deadline - entrant->started) / (double)waves;
     offer(schedule, slot, entrant);
+}
+
+static void wake(struct schedule *schedule, struct slot *slot) {
+    for (size_t i = schedule->reported; !slot->is_busy && i < schedule->entrants->count; i++) {
+        struct entrant *entrant = schedule->entrants->items[i];
+        if (entrant->is_resting && has_time_to_search(schedule, entrant)) {
+            entrant->is_resting = false;
+            contest_reopen(&entrant->contest);
+            offer(schedule, slot, entrant);
+        }
+    }
 }
 
 // The searching entrant with the fewest workers is asked first.
@@ -165,6 +186,7 @@ static void fill_slots(struct schedule *schedule) {
             if (!entrant->result.is_done && entrant->contest.stage == WAITING)
                 begin(schedule, slot, entrant);
         }
+        wake(schedule, slot);
         help(schedule, slot);
     }
 }
@@ -215,9 +237,12 @@ enum status schedule_run(struct testbed *testbed, const struct entrants *entrant
             break;
         wait_for_one(&schedule);
     }
-    for (size_t i = 0; i < entrants->count; i++)
-        if (!entrants->items[i]->result.is_done)
-            finish(&schedule, entrants->items[i]);
+    for (size_t i = 0; i < entrants->count; i++) {
+        struct entrant *entrant = entrants->items[i];
+        if (!entrant->result.is_done && !entrant->is_resting)
+            save(&schedule, entrant);
+        entrant->result.is_done = true;
+    }
     report_done(&schedule);
     for (size_t i = 0; i < testbed->workers; i++)
         if (schedule.slots[i].is_busy)

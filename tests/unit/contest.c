@@ -192,6 +192,33 @@ TEST(short_runs_add_up_to_a_whole_search) {
     close_fixture(fixture);
 }
 
+static double bowl_with_a_steady_holder(const struct fixture *fixture, const json_t *params) {
+    const struct contest *contest = &fixture->contest;
+    if (contest->stage == REMATCH && contest->rematch_trial % 2 == 0)
+        assert_true(bowl(fixture, params) == contest->microseconds);
+    else if (contest->stage == REMATCH)
+        assert_true(bowl(fixture, params) < contest->microseconds);
+    return bowl(fixture, params);
+}
+
+TEST(a_reopened_search_goes_on_against_its_winner) {
+    struct fixture *fixture = open_fixture("variant = 'tile'");
+    struct contest *contest = &fixture->contest;
+    play(fixture, bowl, 1);
+    while (!contest->recorded) {
+        contest_reopen(contest);
+        play(fixture, bowl, 1);
+    }
+    const double first = contest->microseconds, by_default = contest->default_microseconds;
+    assert_true(first > 100);
+    while (!contest_is_finished(contest)) {
+        contest_reopen(contest);
+        play(fixture, bowl_with_a_steady_holder, 2);
+    }
+    assert_true(contest->microseconds == 100 && contest->default_microseconds == by_default);
+    close_fixture(fixture);
+}
+
 int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_search_climbs_to_the_best_and_pins_it),
@@ -202,6 +229,7 @@ int main() {
         cmocka_unit_test(a_challenger_that_fails_its_proof_gives_way_to_the_next),
         cmocka_unit_test(a_leader_is_unconfirmed_until_the_contest_is_over),
         cmocka_unit_test(short_runs_add_up_to_a_whole_search),
+        cmocka_unit_test(a_reopened_search_goes_on_against_its_winner),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
