@@ -44,18 +44,18 @@ elementwise.PARAMS = text.with(exchange.PARAMS, { width = { 1, 2, 4, 8, 16 } })
 ---@field compute_run fun(pack: Pack, coords: Expr[], held: table<Tensor, string>, adjust: AdjustView): string
 
 ---The widest vector in which no large tensor needs more than the target's best access. Beside an output of bytes,
----16-bit operands may take two, since those items have much index arithmetic for little memory.
+---wider operands may take two, since those items have much index arithmetic for little memory.
 ---@param program Program
 ---@param tensors Tensor[] the output first
 ---@return integer
 function elementwise.natural_width(program, tensors)
     local size = 1
     for _, tensor in ipairs(tensors) do
-        if tensor.count.value * 8 >= tensors[1].count.value then
+        if tensor.count.value * 4 >= tensors[1].count.value then
             size = math.max(size, tensor.type.size)
         end
     end
-    size = size == 2 and tensors[1].type.size == 1 and program.target.prefers_aligned and 1 or size
+    size = size > 1 and tensors[1].type.size == 1 and program.target.prefers_aligned and size // 2 or size
     return math.min(program.settings.vector_bytes // size, program.target.block_read and 8 or 16)
 end
 

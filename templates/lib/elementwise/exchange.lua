@@ -110,6 +110,7 @@ local function plan(program, work, tensors, lengths, threads)
     -- A run that stays within a block finds its pieces at fixed distances.
     local most_pieces = inner.is_block and math.max(inner.size.value, FEWEST_PIECES)
         or inner.size.value < SHORT_ROW and width
+        or tile.has_halo and tensors[2].type.size == 1 and FEWEST_PIECES
         or MOST_PIECES
     for i = 2, #tensors do
         held[i - 1] = Held.new(tile, tensors[i])
@@ -139,12 +140,14 @@ local function choose_plan(program, work, tensors, alike)
     local usual = threads * (tensors[1].type.size == 1 and LARGEST_SHARE or USUAL_SHARE)
     usual = given.tile_bytes or math.min(usual, most)
     most = math.max(most, usual)
+    -- More threads cover the wait for an operand that is not broadcast, and share the arithmetic of bytes.
+    local gains_from_threads = 4 * tensors[2].count.value >= tensors[1].count.value or tensors[1].type.size == 1
     while true do
         local lengths, bytes = sides.choose(text.concat(tensors, alike), math.min(usual, most), most)
         if index.product(lengths).value < FEWEST_ELEMENTS then
             return nil
         end
-        local is_large = may_double and bytes > TOO_LARGE_SHARE * threads
+        local is_large = may_double and gains_from_threads and bytes > TOO_LARGE_SHARE * threads
         local chosen = plan(program, work, tensors, lengths, given.threads or is_large and 2 * threads or threads)
         if chosen.local_bytes <= math.min(settings.local_bytes, MOST_LOCAL) then
             chosen.tile_bytes = usual
