@@ -33,6 +33,11 @@ weights("tf32_with_foresight", "mb4ic40oc130ih12kh1", "f32", {
     params = { tile_m = 256, tile_n = 128, splits = 1 },
     targets = HOPPER,
 })
+weights("widest_planes", "mb2ic200oc130ih6kh1", "f32", {
+    params = { tile_m = 128, tile_n = 192, tile_k = 32, threads = 256 },
+    targets = HOPPER,
+})
+weights("tallest_tile", "mb2ic72oc260ih7kh1", "bf16", { params = { tile_m = 256, tile_n = 128 }, targets = HOPPER })
 weights("fewer_steps_than_stages", "mb2ic72oc72ih7kh1", "bf16", { params = { stages = 5 }, targets = HOPPER })
 for name, input in pairs { sliding_bf16 = "bf16", sliding_tf32 = "f32" } do
     local fpmath = input == "f32" and "tf32" or nil
@@ -96,4 +101,4 @@ for input, other in pairs { f32 = "f16", f16 = "bf16", bf16 = "f32" } do
     data("bundles_of_" .. input .. "_by_" .. other, "g2mb2ic16oc12ih5kh3ph1", input, { weights = other, targets = ALL })
 end
 data("long_steps", "mb1ic256oc40ih5kh3ph1", "u8", { variant = "tile", targets = HOPPER })
-data("window_for_ragged_rows", "mb1ic48oc160ih10kh3ph1", "u8", { targets = NVIDIA })
+data("window_for_narrow_rows", "mb1ic96oc160ih10kh3ph1", "u8", { targets = NVIDIA })

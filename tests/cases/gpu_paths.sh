@@ -67,6 +67,24 @@ test_phases_go_apart_where_several_waves_fit_in_the_cache() {
     expect_default '"phases": "together"' BWD_D mb256ic256oc256ih28kh3sh2ph1
 }
 
+# expect_cached OPERANDS ARGUMENTS...: which of a and b are copied by way of L1
+expect_cached() {
+    rm -rf kernel
+    run 0 kernmint gen -o kernel --target nvidia --variant tile --conv "${@:2}"
+    expect_equal "$(tr -d ' \n' <kernel/*.cl | grep -oE '_cached\(&[ab]' | cut -d '&' -f 2 | sort -u | xargs)" "$1"
+}
+
+test_rows_that_part_sectors_go_by_way_of_l1() {
+    local bytes=(--dir=BWD_D --dt=u8:s8:u8) halves=(--dir=BWD_W --dt=bf16)
+    expect_cached 'a b' "${bytes[@]}" mb8ic64oc48ih20kh3ph1
+    expect_cached 'a b' "${bytes[@]}" g2mb8ic128oc160ih20kh3ph1
+    expect_cached '' "${bytes[@]}" mb8ic64oc53ih20kh3ph1 # padded to 64
+    expect_cached b "${bytes[@]}" mb8ic64oc96ih20kh1     # all work-groups read the same few lines
+    expect_cached '' "${halves[@]}" mb8ic128oc128ih20kh1
+    expect_cached a "${halves[@]}" mb8ic128oc120ih20kh1
+    expect_cached b "${halves[@]}" mb8ic120oc120ih20kh1
+}
+
 test_the_last_products_are_waited_for() {
     generate_paths
     expect_in kernels/fewer_steps_than_stages.nvidia-hopper.cl "ptx_wait_for_products_1();" "ptx_wait_for_products_0();"
@@ -98,8 +116,8 @@ test_each_case_takes_its_path() {
     expect_in tf32_with_foresight.nvidia-hopper.cl "ptx_prefetch"
     expect_in rows_in_strands.nvidia-hopper.cl "image"
     expect_in long_steps.nvidia-hopper.json '"tile_k": 256'
-    expect_in window_for_ragged_rows.nvidia-hopper.json '"window"'
-    expect_in window_for_ragged_rows.nvidia.json '"tile"'
+    expect_in window_for_narrow_rows.nvidia-hopper.json '"window"'
+    expect_in window_for_narrow_rows.nvidia.json '"tile"'
     expect_in byte_planes.nvidia-hopper.cl "transpose_bytes"
     for name in sliding_{bf16,tf32}{,_in_thirds}; do
         expect_in "$name.nvidia-hopper.json" '"sliding"'

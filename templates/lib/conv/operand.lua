@@ -216,6 +216,20 @@ function Operand:pixel_pitch()
     return pitch
 end
 
+---@return integer bytes that divide where each plane starts; or, if there are none, where a group's channels do
+function Operand:row_alignment()
+    local tensor, is_activations = self.tensor, self.side ~= "k"
+    if is_activations and self:is_planar() then
+        return self:consecutive_pixels() * tensor.type.size
+    end
+    local steps, count = tensor:steps(), 1
+    for _, part in ipairs(steps) do
+        count = part.dim == steps[1].dim and part.stride.value == count and count * part.size.value or count
+    end
+    local has_groups = is_activations and self.conv.G.value > 1
+    return (has_groups and numbers.gcd(count, self:channels().value) or count) * tensor.type.size
+end
+
 ---Whether each row of these activations is one aligned stretch of pixels, and each pixel one of channels.
 ---@return boolean
 function Operand:has_dense_rows()

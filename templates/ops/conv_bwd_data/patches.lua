@@ -107,6 +107,8 @@ function patches.build(conv, cells)
         b_type = weights.tensor.type,
         is_k_major = true,
         a_piece = input_piece,
+        a_alignment = input:row_alignment(),
+        b_alignment = weights:row_alignment(),
         fills_lines = tiled.fills_lines(conv.OC.value, input.tensor.type),
         window = window_of(axes, cell_digits, depths),
         has_false_zeros = not is_one_pixel or conv.unbundled ~= nil,

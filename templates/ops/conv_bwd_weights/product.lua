@@ -194,6 +194,8 @@ function Product:plan(own)
             b_sampling = self.sampling,
             a_piece = self.diff_dst_piece,
             b_piece = self.src_piece,
+            a_alignment = self.diff_dst:row_alignment(),
+            b_alignment = self.src:row_alignment(),
             stored_columns = tiled.STORED_RUN,
             can_split = true,
             distinct_n = self.padded_ic.value,

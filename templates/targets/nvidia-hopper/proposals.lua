@@ -10,11 +10,12 @@ local proposals = {}
 
 local BESIDE_L1 = 132 * 1024 -- of local memory. Pieces of runs pass through L1, which has what that leaves
 
--- Rows, columns, threads and stages
+-- Rows, columns, threads and stages; and the depth, if it is not the usual one
 local LONG_SUMS = {
     { 64, 16, 128, 5 },
     { 64, 32, 128, 5 },
     { 64, 64, 128, 5 },
+    { 64, 64, 128, 6, 128 },
     { 64, 128, 128, 4 },
     { 64, 192, 128, 5 },
     { 64, 256, 128, 5 },
@@ -22,6 +23,7 @@ local LONG_SUMS = {
     { 128, 128, 256, 6 },
     { 128, 192, 256, 5 },
     { 128, 256, 256, 4 },
+    { 256, 128, 256, 4 },
 }
 local SHORT_SUMS = {
     { 64, 16, 128, 3 },
@@ -58,6 +60,7 @@ local PLANES = {
     { 128, 32, 256, 64 },
     { 128, 64, 256, 64 },
     { 128, 128, 256, 64 },
+    { 128, 192, 256, 32 },
 }
 -- Rows and threads, and the columns for each tap
 local SLIDING, TAP_COLUMNS = { { 64, 128 }, { 64, 256 }, { 128, 256 }, { 256, 256 } }, { 16, 32, 48, 64 }
@@ -91,7 +94,7 @@ end
 ---@param tile GemmTile
 ---@return number?
 function proposals.estimate(gemm, tile)
-    return whole_sums.applies(gemm) and whole_sums.estimate(gemm, tile --[[@as WarpTile]]) or nil
+    return sizing.has_whole_sums(gemm) and whole_sums.estimate(gemm, tile --[[@as WarpTile]]) or nil
 end
 
 ---@param gemm Gemm
@@ -116,7 +119,7 @@ function proposals.list(gemm)
     local conversion = proposals.conversion_of(gemm)
     if gemm.slide then
         return list_sliding(gemm)
-    elseif whole_sums.applies(gemm) then
+    elseif sizing.has_whole_sums(gemm) then
         return whole_sums.list(gemm)
     elseif conversion then
         return text.map(({ planes = PLANES, squares = TF32, samples = SAMPLES })[conversion], function(row)
@@ -133,8 +136,9 @@ function proposals.list(gemm)
         room = math.min(room, BESIDE_L1)
     end
     for _, row in ipairs(gemm.can_split and LONG_SUMS or SHORT_SUMS) do
-        local fitting = room // ((row[1] + row[2]) * staging.STEP_BYTES)
-        local wish = { m = row[1], n = row[2], threads = row[3], stages = numbers.clamp(fitting, 2, row[4]) }
+        local fitting = room // ((row[1] + row[2]) * (row[5] and row[5] * gemm.a_type.size or staging.STEP_BYTES))
+        local stages = numbers.clamp(fitting, 2, row[4])
+        local wish = { m = row[1], n = row[2], k = row[5], threads = row[3], stages = stages }
         -- A lane has two rows for each 64 of its group's, and those are what it stores together in a plane.
         local lane_rows = 4 * wish.m // wish.threads
         if wish.m > 64 and (staging.is_precise(gemm) or gemm.stored_rows == 2) then

@@ -42,15 +42,6 @@ local START, STORING = 0.55, 5.1 -- the latter for 64 KiB of results from 128 th
 local EVENING = 0.38 -- how far work-groups that end at different times make up for a last wave that is not full
 
 ---@param gemm Gemm
----@return boolean
-function whole_sums.applies(gemm)
-    local has_patches = gemm.window and gemm.has_false_zeros
-    local is_plain = not (gemm.can_split or gemm.has_crossed_a or gemm.stored_rows or has_patches)
-    local has_runs = (gemm.a_piece or gemm.run) == gemm.run
-    return is_plain and has_runs and gemm.a_type.size < 4 and not staging.is_precise(gemm)
-end
-
----@param gemm Gemm
 ---@param wish TileWish
 ---@return boolean
 local function suits(gemm, wish)

@@ -99,7 +99,7 @@ local function choose_pipeline(gemm, wish, sums)
     local is_halved = gemm.can_split and size == 2 and sums == USUAL_SUMS and not (gemm.is_k_major or wish.k)
     local k = wish.k or sizing.choose_depth(gemm, staging.STEP_BYTES // size // (is_halved and 2 or 1), size)
     local fitting = gemm.program.settings.local_bytes // ((wish.m + wish.n) * k * size)
-    return k, wish.stages or numbers.clamp(fitting, 2, is_halved and 4 or assert(wish.most_stages))
+    return k, wish.stages or numbers.clamp(fitting, 2, is_halved and 6 or assert(wish.most_stages))
 end
 
 ---Copies that go between products keep their addresses in registers throughout, so there must be few, and room.

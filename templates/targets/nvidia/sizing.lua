@@ -12,6 +12,16 @@ local BYTES_BESIDE_L1 = 196 * 1024 -- with more, L1 is too small for a B that sl
 local BRIEF_TERMS = 128
 local MOST_GATHERED_BYTES = 72 * 1024 -- with more, a work-group has its compute unit to itself
 
+---Whether it is a data gradient with 8-bit or 16-bit channels last.
+---@param gemm Gemm
+---@return boolean
+function sizing.has_whole_sums(gemm)
+    local has_patches = gemm.window and gemm.has_false_zeros
+    local is_plain = not (gemm.can_split or gemm.has_crossed_a or gemm.stored_rows or has_patches)
+    local has_runs = (gemm.a_piece or gemm.run) == gemm.run
+    return is_plain and has_runs and gemm.a_type.size < 4 and not staging.is_precise(gemm)
+end
+
 ---Where sums are brief, work-groups mostly wait for memory. Small tiles then do best: more run at once.
 ---@param gemm Gemm
 ---@return boolean
@@ -27,7 +37,8 @@ function sizing.suits_sum(gemm, wish)
     if gemm.gathering and gemm.gathering.bytes(gemm:count_used_rows(wish), wish.n) > MOST_GATHERED_BYTES then
         return false
     end
-    return not sizing.is_brief(gemm) or wish.m * wish.n * math.min(gemm.a_type.size, 2) <= 128 * 64
+    local must_be_small = sizing.is_brief(gemm) and not sizing.has_whole_sums(gemm)
+    return not must_be_small or wish.m * wish.n * math.min(gemm.a_type.size, 2) <= 128 * 64
 end
 
 ---@param gemm Gemm

@@ -2,6 +2,7 @@
 local ptx = require "targets.nvidia.ptx"
 local text = require "lib.text"
 local types = require "lib.types"
+local units = require "lib.units"
 
 local staging = { least_copy = 4, uses_strands = true, lends_tiles = true }
 
@@ -117,6 +118,29 @@ local function is_decided(view)
     return (view.guard.always or view.guard.never) and tostring(view.guard.always)
 end
 
+---@param alignment integer? of an operand's rows
+---@return boolean
+local function parts_sectors(alignment)
+    return (alignment or units.SECTOR) % units.SECTOR ~= 0
+end
+
+---Copies that pass L1 by are the faster, unless they ask L2 for the same sectors over and over. That takes up to
+---twice as long.
+---@param gemm Gemm
+---@param operand StagedOperand
+---@return boolean
+local function goes_by_l1(gemm, operand)
+    if operand.name == "b" then
+        local is_one_step = not (gemm.can_split or gemm.fills_lines) and gemm.steps == 1
+        local repeats = operand.extent >= CACHED_REPEATS * (gemm.distinct_n or operand.extent)
+        return is_one_step or repeats or parts_sectors(gemm.b_alignment)
+    end
+    -- Beside the stages of a long sum, L1 has room for one operand only.
+    local has_room = not (gemm.can_split and parts_sectors(gemm.b_alignment))
+    local is_narrow = operand.is_held and operand.panel * staging.RUN_BYTES <= units.SECTOR
+    return is_narrow or has_room and not gemm.has_crossed_a and parts_sectors(gemm.a_alignment)
+end
+
 ---@param gemm Gemm
 ---@param operand StagedOperand
 ---@param view View
@@ -132,7 +156,7 @@ function staging.copy(gemm, operand, view, place)
         to = ("(local %s *)%s + %s"):format(env.T, text.operand(to), names.piece)
         env.is_cached, env.suffix = true, "_" .. bytes
     else
-        env.is_cached = operand.name == "b" and operand.extent >= CACHED_REPEATS * (gemm.distinct_n or operand.extent)
+        env.is_cached = goes_by_l1(gemm, operand)
         env.reads_on = gemm.is_k_major and operand.type.size == 2 and not gemm.b_sampling and gemm.can_split or false
         env.suffix = env.is_cached and "_cached" or ""
     end

@@ -72,6 +72,8 @@ return {
             is_k_major = true,
             has_crossed_a = has_planar_input or nil,
             a_piece = piece or nil,
+            a_alignment = input:row_alignment(),
+            b_alignment = weights:row_alignment(),
             has_false_zeros = conv.unbundled ~= nil,
             repeats = not (phases.has_one or has_planar_input or stored_rows) and fills_lines and conv.MB.value or nil,
             stored_rows = stored_rows,

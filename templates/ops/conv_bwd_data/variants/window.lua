@@ -5,9 +5,12 @@ local patches = require "ops.conv_bwd_data.patches"
 local text = require "lib.text"
 local tiled = require "lib.conv.tiled"
 local types = require "lib.types"
+local units = require "lib.units"
 
----Whether the traffic that it saves outweighs its idle rows: on wide images with few channels, or with rather few that
----`tile` would fetch out of line. Those rows also keep it from writing planes without a copy.
+local NARROW_BYTES, MOST_BYTES = 192, 512 -- of a pixel; with more than the latter, only short tiles fit
+
+---Whether the traffic that it saves outweighs its idle rows: on wide images with few channels on either side.
+---Those rows also keep it from writing planes without a copy.
 ---@param problem Problem
 ---@param target Target
 ---@return boolean
@@ -18,10 +21,14 @@ local function beats_tile(problem, target)
     end
     local summed, results = is_deconv and conv.ic or conv.oc, is_deconv and conv.oc or conv.ic
     local input = types.named(tiled.declared(problem, is_deconv and "src" or "diff_dst").type)
-    local is_ragged = input.size < 4 and summed <= 96 and not tiled.fills_lines(summed, input)
-    local most_results = is_ragged and rows <= 1.25 and target.has_tall_windows and 320 or 127
+    local bytes = summed * input.size
+    local has_few = bytes <= NARROW_BYTES and results <= (tiled.fills_lines(summed, input) and 32 or 64)
+    if target.has_tall_windows then
+        local is_narrow = input.size < 4 and bytes <= NARROW_BYTES and bytes % units.SECTOR == 0
+        has_few = bytes <= MOST_BYTES and results <= (is_narrow and rows <= 1.25 and 320 or 128)
+    end
     local has_planes = tiled.names_planes(tiled.declared(problem, is_deconv and "dst" or "diff_src"))
-    return taps > 1 and not has_planes and results <= most_results and rows <= 1.4
+    return taps > 1 and not has_planes and has_few and rows <= 1.4
 end
 
 ---@type Variant

@@ -11,6 +11,7 @@ local values = require "front.values"
 
 local LEAST_PLACES, MOST_PLACES = 4, 16
 local USUAL_DEPTH_BYTES = 32
+local MOST_STRIDED_CHANNELS = 128
 
 ---Only divisors will do. Past the end of a row, zeros would meet pixels that are no padding, and make NaN of Inf.
 ---@param width integer
@@ -35,7 +36,9 @@ local function beats_tile(problem, target)
     local fills_steps = 4 * numbers.round_up(conv.mb, USUAL_DEPTH_BYTES // size) <= 5 * conv.mb
     -- Fetching few channels is slow either way, but `tile` may also have to turn every tap of tf32 over.
     local has_few = conv.groups * conv.ic <= tiled.STORED_RUN
-    local saves_fetches = has_few and size == 4 and target.turns_tf32 or not has_few and w.stride == 1
+    local has_long_phases = w.kernel > 2 * w.stride and w.output > w.kernel
+    local shares_much = w.stride == 1 or has_long_phases and conv.ic <= MOST_STRIDED_CHANNELS
+    local saves_fetches = has_few and size == 4 and target.turns_tf32 or not has_few and shares_much
     local could_stay_in_place = size == 2 and tiled.names_planes(diff_dst) and pixels % 8 == 0
     return fills_steps and saves_fetches and not could_stay_in_place and list_places(w.output)[1] >= LEAST_PLACES
 end
