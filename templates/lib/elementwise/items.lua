@@ -122,9 +122,9 @@ function items.launch(program, work)
             local function at(tensor)
                 return adjust(tensor:at(coords), tensor)
             end
-            preparation[1] = period and repeats.read_all(pack, work.tensors, at, held) or {}
+            preparation[1] = period and repeats.read_all(pack, work.tensors, at, held, period) or {}
             preparation[2] = rows and straddling.read(pack, work.tensors, rows, at, held) or {}
-            preparation[3] = period and repeats.each_turn(kernel)
+            preparation[3] = period and repeats.each_turn(pack, output.count, period)
         end
         return text.join { preparation, work.compute_run(pack, coords, held, adjust), closing and kernel:close() }
     end

@@ -54,10 +54,11 @@ end
 ---@param tensors Tensor[] the output first
 ---@param at fun(tensor: Tensor): View for those that are laid out like the output, at the kernel's `turn`
 ---@param held table<Tensor, string> gains their values
+---@param period Expr
 ---@return Lines reads
-function repeats.read_all(pack, tensors, at, held)
+function repeats.read_all(pack, tensors, at, held, period)
     local kernel, arrays, reads = pack.kernel, {}, {}
-    local opening = repeats.each_turn(kernel)
+    local opening = repeats.each_turn(pack, tensors[1].count, period)
     for i = 2, #tensors do
         local tensor, runs = tensors[i], tensors[i].name .. "_runs"
         if tensor:is_laid_out_like(tensors[1]) and not held[tensor] then
@@ -69,10 +70,16 @@ function repeats.read_all(pack, tensors, at, held)
     return { arrays, opening, reads, kernel:close() }
 end
 
----@param kernel Kernel
----@return string opening of the loop over an item's runs
-function repeats.each_turn(kernel)
-    return kernel:unrolled("turn", TURNS)
+---Opens the loop over an item's runs. Where the output ends within a run, those past the end are skipped, or they
+---would go element by element as that one does.
+---@param pack Pack
+---@param count Expr elements in the output
+---@param period Expr
+---@return string
+function repeats.each_turn(pack, count, period)
+    local kernel, opening = pack.kernel, pack.kernel:unrolled("turn", TURNS)
+    local exists = index.less(kernel.names.first + kernel.names.turn * period, count)
+    return text.join { opening, count.value % pack.width ~= 0 and kernel:skip_unless(exists) }
 end
 
 return repeats
