@@ -131,14 +131,15 @@ end
 ---@return boolean
 local function goes_by_l1(gemm, operand)
     if operand.name == "b" then
-        local is_one_step = not (gemm.can_split or gemm.fills_lines) and gemm.steps == 1
+        -- All work-groups of a one-step sum read the same few lines, which shows where rows part those oddly.
+        local is_hot = not gemm.can_split and gemm.steps == 1 and (gemm.b_alignment or 0) % (2 * units.SECTOR) ~= 0
         local repeats = operand.extent >= CACHED_REPEATS * (gemm.distinct_n or operand.extent)
-        return is_one_step or repeats or parts_sectors(gemm.b_alignment)
+        return is_hot or repeats or parts_sectors(gemm.b_alignment)
     end
     -- Beside the stages of a long sum, L1 has room for one operand only.
     local has_room = not (gemm.can_split and parts_sectors(gemm.b_alignment))
-    local is_narrow = operand.is_held and operand.panel * staging.RUN_BYTES <= units.SECTOR
-    return is_narrow or has_room and not gemm.has_crossed_a and parts_sectors(gemm.a_alignment)
+    local is_in_strips = operand.is_held and operand.panel <= 2 and operand.runs > operand.panel
+    return is_in_strips or has_room and not gemm.has_crossed_a and parts_sectors(gemm.a_alignment)
 end
 
 ---@param gemm Gemm

@@ -22,7 +22,7 @@ local function beats_tile(problem, target)
     local summed, results = is_deconv and conv.ic or conv.oc, is_deconv and conv.oc or conv.ic
     local input = types.named(tiled.declared(problem, is_deconv and "src" or "diff_dst").type)
     local bytes = summed * input.size
-    local has_few = bytes <= NARROW_BYTES and results <= (tiled.fills_lines(summed, input) and 32 or 64)
+    local has_few = bytes <= NARROW_BYTES and results <= (bytes <= 64 and 64 or 48)
     if target.has_tall_windows then
         local is_narrow = input.size < 4 and bytes <= NARROW_BYTES and bytes % units.SECTOR == 0
         has_few = bytes <= MOST_BYTES and results <= (is_narrow and rows <= 1.25 and 320 or 128)
