@@ -51,7 +51,7 @@ elementwise.PARAMS = text.with(exchange.PARAMS, { width = { 1, 2, 4, 8, 16 } })
 function elementwise.natural_width(program, tensors)
     local size = 1
     for _, tensor in ipairs(tensors) do
-        if tensor.count.value * 4 >= tensors[1].count.value then
+        if tensor:is_large_beside(tensors[1]) then
             size = math.max(size, tensor.type.size)
         end
     end

@@ -158,6 +158,12 @@ function Tensor:block_of(dim)
     return 1
 end
 
+---@param output Tensor
+---@return boolean whether it is broadcast so little that it weighs as the output does
+function Tensor:is_large_beside(output)
+    return self.count.value * 4 >= output.count.value
+end
+
 ---@return Part[] parts that have several steps, innermost first
 function Tensor:steps()
     local parts = {}

@@ -141,7 +141,7 @@ local function choose_plan(program, work, tensors, alike)
     usual = given.tile_bytes or math.min(usual, most)
     most = math.max(most, usual)
     -- More threads cover the wait for an operand that is not broadcast, and share the arithmetic of bytes.
-    local gains_from_threads = 4 * tensors[2].count.value >= tensors[1].count.value or tensors[1].type.size == 1
+    local gains_from_threads = tensors[2]:is_large_beside(tensors[1]) or tensors[1].type.size == 1
     while true do
         local lengths, bytes = sides.choose(text.concat(tensors, alike), math.min(usual, most), most)
         if index.product(lengths).value < FEWEST_ELEMENTS then

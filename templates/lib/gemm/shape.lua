@@ -14,7 +14,7 @@
 ---@field stored_columns? integer the longest run along n that is worth one store
 ---@field a_piece? integer elements that are consecutive and aligned, if fewer than a run
 ---@field b_piece? integer
----@field a_alignment? integer bytes that divide where each row starts in global memory; a sector by default
+---@field a_alignment? integer bytes that divide where each row starts in global memory; well aligned by default
 ---@field b_alignment? integer
 ---@field b_sampling? 2 a piece of B is the even elements of one twice as long; see `Gemm.samples`
 ---@field repeats? integer k, or without splits m, is made of so many stretches whose addresses differ by a constant.

@@ -119,9 +119,10 @@ local function is_decided(view)
 end
 
 ---@param alignment integer? of an operand's rows
----@return boolean
-local function parts_sectors(alignment)
-    return (alignment or units.SECTOR) % units.SECTOR ~= 0
+---@param sectors integer
+---@return boolean whether some row starts within a stretch of so many
+local function parts_sectors(alignment, sectors)
+    return (alignment or 0) % (sectors * units.SECTOR) ~= 0
 end
 
 ---Copies that pass L1 by are the faster, unless they ask L2 for the same sectors over and over. That takes up to
@@ -132,14 +133,14 @@ end
 local function goes_by_l1(gemm, operand)
     if operand.name == "b" then
         -- All work-groups of a one-step sum read the same few lines, which shows where rows part those oddly.
-        local is_hot = not gemm.can_split and gemm.steps == 1 and (gemm.b_alignment or 0) % (2 * units.SECTOR) ~= 0
+        local is_hot = not gemm.can_split and gemm.steps == 1 and parts_sectors(gemm.b_alignment, 2)
         local repeats = operand.extent >= CACHED_REPEATS * (gemm.distinct_n or operand.extent)
-        return is_hot or repeats or parts_sectors(gemm.b_alignment)
+        return is_hot or repeats or parts_sectors(gemm.b_alignment, 1)
     end
     -- Beside the stages of a long sum, L1 has room for one operand only.
-    local has_room = not (gemm.can_split and parts_sectors(gemm.b_alignment))
+    local has_room = not (gemm.can_split and parts_sectors(gemm.b_alignment, 1))
     local is_in_strips = operand.is_held and operand.panel <= 2 and operand.runs > operand.panel
-    return is_in_strips or has_room and not gemm.has_crossed_a and parts_sectors(gemm.a_alignment)
+    return is_in_strips or has_room and not gemm.has_crossed_a and parts_sectors(gemm.a_alignment, 1)
 end
 
 ---@param gemm Gemm
